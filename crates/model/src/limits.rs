@@ -1,0 +1,40 @@
+//! Every limit on what users send, each with its reason. `docs/configuration.md` lists them.
+
+/// A record's text. Kafka's default cap is 1 MiB, and a block with one such record fits an HBase cell.
+pub const RECORD_BYTES: usize = 4 << 20;
+
+/// A run, node, process or cluster name. Longer text in their place is not an id.
+pub const NAME_BYTES: usize = 512;
+
+/// Records in one page of the API.
+pub const PAGE_RECORDS: usize = 10_000;
+
+/// Message text in one page. A page that reaches it ends early and has a `next` cursor.
+pub const PAGE_BYTES: usize = 16 << 20;
+
+/// A search's text.
+pub const QUERY_BYTES: usize = 4096;
+
+/// Brackets and minus signs inside each other; the parser recurses on them.
+pub const QUERY_DEPTH: usize = 32;
+
+/// Memory for one compiled regular expression.
+pub const REGEX_BYTES: usize = 4 << 20;
+
+/// Bars in one histogram.
+pub const HISTOGRAM_BUCKETS: usize = 1000;
+
+/// Nodes in a registered graph. Layout time grows faster than their number.
+pub const GRAPH_NODES: usize = 1000;
+
+/// Edges in a registered graph.
+pub const GRAPH_EDGES: usize = 4000;
+
+/// A JSON request's body, and a message on the tail socket.
+pub const REQUEST_BYTES: usize = 2 << 20;
+
+/// A batch posted to the ingest endpoint, as sent and again when unpacked.
+pub const BATCH_BYTES: usize = 64 << 20;
+
+/// Rows read to count one stream of the Flume table, which has no summaries.
+pub const FLUME_COUNT_ROWS: usize = 20_000;

@@ -1,0 +1,126 @@
+//! Asking for records, counts and histograms, and the replies.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{LevelCounts, Record, RecordId, Time};
+
+/// Which records are meant. Every part that is given must hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
+#[serde(default)]
+pub struct LogFilter {
+    /// A search, such as `timeout level:>=warn`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub q: Option<String>,
+    /// A run id or a Flink job id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instance: Option<String>,
+    /// A node's or a chain's id or name; `0` is job construction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    /// A process: the Kafka key, or a file's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub process: Option<String>,
+    /// The lowest level to show, such as `warn`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<String>,
+    /// Counted from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subtask: Option<u32>,
+    /// From this time on: RFC 3339, or a time ago such as `15m`. A time with no zone is UTC.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
+    /// Up to but not including this time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
+#[serde(default)]
+pub struct PageRequest {
+    /// The most records to return: 200 unless given, 10,000 at most.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<usize>,
+    #[cfg_attr(feature = "openapi", param(inline, required = false))]
+    pub order: Order,
+    /// The `next` of the page before, or any record's id. The page starts just past it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", param(value_type = Option<String>))]
+    pub cursor: Option<RecordId>,
+}
+
+impl PageRequest {
+    pub const DEFAULT_LIMIT: usize = 200;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    /// Newest first.
+    #[default]
+    Desc,
+    /// Oldest first.
+    Asc,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct LogPage {
+    /// In the order that was asked for.
+    pub records: Vec<Record>,
+    /// The cursor of the following page; null on the last one.
+    pub next: Option<RecordId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
+}
+
+/// Something that the reader must know to judge an answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Notice {
+    #[error("a block of {records} records from {from} to {to} is damaged and was left out")]
+    DamagedBlock { records: u64, from: Time, to: Time },
+    #[error("no line names this operator, so these are the lines of its chain, {chain}")]
+    ChainLines { chain: String },
+    #[error("several clusters ran job {job}; lines that name no cluster are under that bare id")]
+    SharedJobId { job: String },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Count {
+    pub count: u64,
+    /// The count stopped at a limit of the Flume table, so there are more.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub at_least: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Histogram {
+    /// The width of every bucket.
+    pub step_ms: i64,
+    /// Oldest first, empty ones included.
+    pub buckets: Vec<Bucket>,
+    /// The count stopped at a limit of the Flume table, so there are more.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub at_least: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Bucket {
+    /// Where the bucket starts.
+    pub time: Time,
+    pub count: u64,
+    pub levels: LevelCounts,
+}

@@ -1,0 +1,126 @@
+//! The search language's syntax. The store gives it meaning; `docs/search.md` is its manual.
+
+mod field;
+mod parser;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Level, limits};
+
+pub use parser::parse;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expr {
+    /// With no parts it matches every record.
+    All(Vec<Expr>),
+    Any(Vec<Expr>),
+    Not(Box<Expr>),
+    /// A substring of the message, in any case.
+    Text(String),
+    /// A regular expression found in the message.
+    Regex(Regex),
+    Level(Comparison, Level),
+    Number(NumberField, Comparison, u32),
+    Field(TextField, Pattern),
+    /// A class named as an exception in the message.
+    Exception(Pattern),
+    HasStack,
+}
+
+/// A regular expression, with its place in the search in case it does not compile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Regex {
+    pub source: String,
+    /// The character at which `source` starts.
+    pub start: usize,
+}
+
+/// What a field must hold, in any case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// Text with no `*`. What it means depends on the field.
+    Plain(String),
+    /// The whole value, as the pieces between its stars.
+    Wildcard(Vec<String>),
+    Regex(Regex),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TextField {
+    Logger,
+    Thread,
+    Process,
+    Host,
+    Container,
+    Stream,
+    Mdc(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NumberField {
+    Subtask,
+    Attempt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Below,
+    AtMost,
+    Equal,
+    AtLeast,
+    Above,
+}
+
+impl Comparison {
+    pub fn holds<T: Ord>(self, value: T, bound: T) -> bool {
+        match self {
+            Self::Below => value < bound,
+            Self::AtMost => value <= bound,
+            Self::Equal => value == bound,
+            Self::AtLeast => value >= bound,
+            Self::Above => value > bound,
+        }
+    }
+}
+
+/// A fault in a search, and the characters that it covers, counted from 0 and without `end`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[error("at character {} of the search: {fault}", start + 1)]
+pub struct QueryError {
+    pub fault: Fault,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    #[error("this quote is never closed; add a \" after the phrase")]
+    UnclosedQuote,
+    #[error("this bracket is never closed; add a ), or put the text in quotes")]
+    UnclosedBracket,
+    #[error("this bracket closes nothing; remove it, or put the text in quotes")]
+    StrayBracket,
+    #[error("these brackets are empty; put a term in them")]
+    EmptyBrackets,
+    #[error("this operator lacks a term; add one, or put the word in quotes")]
+    MissingTerm,
+    #[error("this field has no value; write one after the colon, or put the text in quotes")]
+    MissingValue,
+    #[error("this is not a level; write trace, debug, info, warn, error or fatal")]
+    BadLevel,
+    #[error("this is not a number; write one such as 3 or >0")]
+    BadNumber,
+    #[error("`has:` takes only `stack`")]
+    BadHas,
+    #[error("this regular expression is not valid: {0}")]
+    BadRegex(String),
+    #[error("it nests more than {} deep; remove some brackets", limits::QUERY_DEPTH)]
+    TooDeep,
+    #[error("it is longer than {} bytes; shorten it", limits::QUERY_BYTES)]
+    TooLong,
+}

@@ -1,0 +1,98 @@
+use super::{Comparison::*, Expr::*, *};
+
+fn text(word: &str) -> Expr {
+    Text(word.into())
+}
+
+fn not(expr: Expr) -> Expr {
+    Not(Box::new(expr))
+}
+
+#[track_caller]
+fn reads(search: &str, expected: Expr) {
+    assert_eq!(parse(search), Ok(expected), "{search}");
+}
+
+#[track_caller]
+fn fails(search: &str, fault: Fault, place: &str) {
+    let error = parse(search).unwrap_err();
+    let covered: String = search.chars().take(error.end).skip(error.start).collect();
+    assert_eq!((error.fault, covered.as_str()), (fault, place), "{search}");
+}
+
+#[test]
+fn reads_words_phrases_and_operators() {
+    reads("  ", All(vec![]));
+    reads("timeout kafka", All(vec![text("timeout"), text("kafka")]));
+    reads("timeout AND kafka", All(vec![text("timeout"), text("kafka")]));
+    reads(r#""connection \"reset\"""#, text("connection \"reset\""));
+    reads("“支付 超时”", text("支付 超时"));
+    reads("-heartbeat", not(text("heartbeat")));
+    reads("NOT heartbeat", not(text("heartbeat")));
+    reads("a b OR c", Any(vec![All(vec![text("a"), text("b")]), text("c")]));
+    reads("a -(b OR c)", All(vec![text("a"), not(Any(vec![text("b"), text("c")]))]));
+    reads("a or ORDER", All(vec![text("a"), text("or"), text("ORDER")]));
+    reads(r"(/took \d+ ms\//)", Expr::Regex(super::Regex { source: r"took \d+ ms\/".into(), start: 2 }));
+}
+
+#[test]
+fn reads_fields() {
+    let plain = |text: &str| Pattern::Plain(text.into());
+    reads("level:>=warn", Expr::Level(AtLeast, crate::Level::Warn));
+    reads("level:ERROR", Expr::Level(Equal, crate::Level::Error));
+    reads("subtask:3", Number(NumberField::Subtask, Equal, 3));
+    reads("attempt:>0", Number(NumberField::Attempt, Above, 0));
+    reads("has:stack", HasStack);
+    reads("exception:IOException", Exception(plain("IOException")));
+    reads(r#"thread:"Map (1/2)*""#, Field(TextField::Thread, plain("Map (1/2)*")));
+    reads("mdc.order.id:7", Field(TextField::Mdc("order.id".into()), plain("7")));
+    reads(
+        "logger:org.apache.kafka.*",
+        Field(TextField::Logger, Pattern::Wildcard(vec!["org.apache.kafka.".into(), String::new()])),
+    );
+}
+
+#[test]
+fn pasted_text_stays_text() {
+    for pasted in [
+        "Foo.java:42",
+        "demo.A.run(A.java:1)",
+        "/tmp/flink/io",
+        "/",
+        "//",
+        "->",
+        "--verbose",
+        "-",
+        "http://host:8081/jobs",
+        "order-7",
+        "it's",
+        "a\"b",
+        "/a\\",
+    ] {
+        reads(pasted, text(pasted));
+    }
+    reads("(run(A.java:1) OR b)", Any(vec![text("run(A.java:1)"), text("b")]));
+}
+
+#[test]
+fn errors_point_at_the_place() {
+    fails("订单 \"not closed", Fault::UnclosedQuote, "\"not closed");
+    fails("a (b OR c", Fault::UnclosedBracket, "(");
+    fails("a) b", Fault::StrayBracket, ")");
+    fails("a ( )", Fault::EmptyBrackets, "( )");
+    fails("a OR", Fault::MissingTerm, "OR");
+    fails("OR a", Fault::MissingTerm, "OR");
+    fails("AND a", Fault::MissingTerm, "AND");
+    fails("a AND OR b", Fault::MissingTerm, "AND");
+    fails("a NOT", Fault::MissingTerm, "NOT");
+    fails("a level: warn", Fault::MissingValue, "level:");
+    fails("level:>=loud", Fault::BadLevel, ">=loud");
+    fails("subtask:-1", Fault::BadNumber, "-1");
+    fails("has:trace", Fault::BadHas, "trace");
+}
+
+#[test]
+fn refuses_searches_past_the_limits() {
+    fails(&"(".repeat(4000), Fault::TooDeep, "(");
+    fails(&format!("{}tail", "a".repeat(limits::QUERY_BYTES)), Fault::TooLong, "tail");
+}

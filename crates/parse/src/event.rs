@@ -1,0 +1,79 @@
+//! What one log event says, borrowed from its text.
+//!
+//! Empty text means "not known". [`Site`] and [`Origin`] are stored as they serialise, so changing
+//! their fields needs a new block format.
+
+use logvane_model::{Level, Owner, Place, Stdio, Stream, Time};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Event<'a> {
+    /// The name of the layout that read it; `None` for a line that fits nothing.
+    pub layout: Option<&'static str>,
+    pub time: Option<Time>,
+    /// `None` where the event names no run, job or execution graph.
+    pub owner: Option<Owner<&'a str>>,
+    pub place: Place<&'a str>,
+    /// The name of the chain whose thread logged it.
+    pub task: &'a str,
+    pub site: Site<'a>,
+    pub origin: Origin<'a>,
+    /// The whole text, stack trace included, without the last newline.
+    pub message: &'a str,
+    pub claim: Option<Claim<'a>>,
+}
+
+impl<'a> Event<'a> {
+    pub fn stream(&self) -> Stream<&'a str> {
+        let owner = self.owner.unwrap_or(Owner::Process(self.origin.process));
+        Stream { owner, place: self.place }
+    }
+}
+
+/// The statement that logged an event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Site<'a> {
+    pub level: Option<Level>,
+    pub logger: &'a str,
+    pub line: Option<u32>,
+}
+
+/// Where that statement was running. The reader of a source fills in what the text does not say.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin<'a> {
+    pub process: &'a str,
+    pub host: &'a str,
+    pub container: &'a str,
+    pub stdio: Option<Stdio>,
+    pub job: &'a str,
+    pub thread: &'a str,
+    /// Counted from 0.
+    pub subtask: Option<u32>,
+    pub attempt: Option<u32>,
+    /// The keys that have no field of their own.
+    #[serde(borrow)]
+    pub mdc: Vec<(&'a str, &'a str)>,
+}
+
+/// What one of Flink's own lines says about how ids belong together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim<'a> {
+    /// `Job <id> is submitted.`, logged under node 0 of the event's run.
+    Submitted {
+        job: &'a str,
+    },
+    /// `Created execution graph G for job J`.
+    GraphOfJob {
+        graph: &'a str,
+        job: &'a str,
+    },
+    JobName {
+        job: &'a str,
+        name: &'a str,
+    },
+    /// The name of the chain that the event is placed on by vertex id.
+    VertexName {
+        vertex: &'a str,
+        name: &'a str,
+    },
+}
