@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Standalone HBase (master, region server and ZooKeeper in one JVM) and its Thrift1 gateway.
+
+# HBase and Hadoop reach into the JDK's private classes.
+hbase_options=(
+  --add-opens=java.base/{java.io,java.lang,java.lang.reflect,java.nio,java.util,java.util.concurrent}"=ALL-UNNAMED"
+  --add-opens=java.base/{jdk.internal.misc,jdk.internal.ref,sun.nio.ch}"=ALL-UNNAMED"
+  --add-exports=java.security.jgss/sun.security.krb5=ALL-UNNAMED
+  -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true
+)
+hbase_conf=$run_dir/hbase/conf
+
+start_hbase() {
+  local options
+  fetch_service hbase
+  options=("${hbase_options[@]}" -cp "$hbase_conf:$(classpath_of hbase)")
+  if ! running hbase-server; then
+    mkdir -p "$hbase_conf"
+    fill "$here/hbase/hbase-site.xml" "DATA=$run_dir/hbase/data" "ZOOKEEPER_PORT=$zookeeper_port" \
+      "MASTER_PORT=$hbase_master_port" "REGION_PORT=$hbase_region_port" >"$hbase_conf/hbase-site.xml"
+    # It holds only the last run's sessions, and the master would wait for them to expire.
+    rm -rf "$run_dir/hbase/data/zookeeper"
+    launch hbase-server "$zookeeper_port $hbase_master_port $hbase_region_port" -Xmx1g "${options[@]}" \
+      org.apache.hadoop.hbase.master.HMaster start
+  fi
+  await hbase-server listening "$hbase_master_port"
+  launch hbase-thrift "$thrift_port" -Xmx512m "${options[@]}" \
+    org.apache.hadoop.hbase.thrift.ThriftServer --bind 127.0.0.1 --port "$thrift_port" --infoport -1
+  set_up hbase-server "${options[@]}" CreateFlumeTable "$flume_table"
+  await hbase-thrift listening "$thrift_port"
+  say "hbase is ready, with Thrift at 127.0.0.1:$thrift_port"
+}

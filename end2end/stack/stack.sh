@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Real Kafka, HBase, Flume and two Flink clusters on loopback, without Docker.
+set -euo pipefail
+
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+source "$here/lib/settings.sh"
+source "$here/lib/cache.sh"
+source "$here/lib/process.sh"
+source "$here/lib/kafka.sh"
+source "$here/lib/hbase.sh"
+source "$here/lib/flume.sh"
+source "$here/lib/lifecycle.sh"
+
+usage() {
+  cat <<USAGE
+Usage: stack.sh COMMAND
+
+  fetch                      download everything now rather than on first need
+  start SERVICE...           start kafka, hbase, flink or flume, and what it needs
+  stop [SERVICE...]          stop some services, or all
+  clean                      stop everything and delete its data and logs
+  env                        print the addresses as export lines
+  jobs                       build and submit the example jobs, and write jobs.json
+  kill-taskmanager CLUSTER   kill -9 the TaskManager of east or west
+  start-taskmanager CLUSTER  start a new one
+  run COMMAND...             run COMMAND against a fresh stack, then stop the stack
+  record FILE [SECONDS]      save the stack's first SECONDS (240) for the demo
+  lint                       compile all Java, with warnings as errors
+
+  LOGVANE_STACK_DIR          data, pids and logs (now $run_dir)
+  LOGVANE_STACK_PORT         the first of 100 ports (now $base_port)
+USAGE
+}
+
+misuse() {
+  usage >&2
+  exit 2
+}
+
+command=${1:-}
+shift || true
+case $command:$# in
+  fetch:0) require_tools; fetch_all ;;
+  start:0 | run:0) misuse ;;
+  start:*) require_tools; start_services "$@" ;;
+  stop:*) stop_services "$@" ;;
+  clean:0) clean ;;
+  env:0) print_env ;;
+  jobs:0) require_tools; submit_jobs ;;
+  kill-taskmanager:1) kill_taskmanager "$1" ;;
+  start-taskmanager:1) require_tools; replace_taskmanager "$1" ;;
+  run:*) require_tools; run_with_stack "$@" ;;
+  record:[12]) require_tools; record "$@" ;;
+  lint:0) require_tools; lint ;;
+  help:0 | --help:0 | -h:0) usage ;;
+  *) misuse ;;
+esac
