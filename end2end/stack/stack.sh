@@ -9,6 +9,10 @@ source "$here/lib/process.sh"
 source "$here/lib/kafka.sh"
 source "$here/lib/hbase.sh"
 source "$here/lib/flume.sh"
+source "$here/lib/flink.sh"
+source "$here/lib/jobs.sh"
+source "$here/lib/record.sh"
+source "$here/lib/lint.sh"
 source "$here/lib/lifecycle.sh"
 
 usage() {

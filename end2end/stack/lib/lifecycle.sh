@@ -36,6 +36,7 @@ start_services() {
   local wanted=" $* " starters=()
   check_services "$@"
   claim_run_dir
+  kill_children_on_signal
   if [[ $wanted =~ \ (hbase|flume)\  ]]; then
     start_hbase &
     starters+=($!)
@@ -47,19 +48,8 @@ start_services() {
     } &
     starters+=($!)
   fi
-  # Background jobs ignore Ctrl-C, and would go on starting things.
-  trap 'kill_children; exit 130' INT
-  trap 'kill_children; exit 143' TERM
   await_all "${starters[@]}"
   if [[ $wanted == *" flume "* ]]; then start_flume; fi
-}
-
-kill_children() {
-  local child
-  for child in $(jobs -p); do
-    disown "$child" 2>/dev/null || true
-    kill_tree "$child"
-  done
 }
 
 stop_services() {

@@ -128,3 +128,17 @@ await_all() {
   for pid in "$@"; do wait "$pid" || status=$?; done
   return "$status"
 }
+
+kill_children() {
+  local child
+  for child in $(jobs -p); do
+    disown "$child" 2>/dev/null || true
+    kill_tree "$child"
+  done
+}
+
+# Background jobs ignore Ctrl-C, and would go on starting things.
+kill_children_on_signal() {
+  trap 'kill_children; exit 130' INT
+  trap 'kill_children; exit 143' TERM
+}
