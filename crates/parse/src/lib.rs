@@ -1,7 +1,25 @@
 //! Bytes to log events: layouts, JSON and multi-line records.
 //!
-//! The crate does no I/O and depends only on `logvane-model`.
+//! A [`Parser`] reads one whole record with [`Parser::parse`], and a file's text with
+//! [`Parser::split`]. `docs/layouts.md` has the rules.
+//!
+//! The crate does no I/O, apart from looking up time zones, and depends only on `logvane-model`.
 
+mod attribution;
+mod clean;
 mod event;
+mod header;
+mod json;
+mod layouts;
+mod parser;
+mod pattern;
+mod settings;
+mod split;
+mod stack;
+mod time;
 
 pub use event::{Claim, Event, Origin, Site};
+pub use parser::Parser;
+pub use settings::{Settings, SettingsError};
+pub use split::{Consumed, Span};
+pub use stack::{exception_classes, has_stack};

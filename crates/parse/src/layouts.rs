@@ -1,0 +1,83 @@
+//! The layouts that a parser knows, and which of them a line fits.
+
+use logvane_model::{Level, Time};
+
+use crate::{
+    Settings, SettingsError,
+    json::JsonRecord,
+    pattern::{Match, Pattern},
+    time::{Stamp, Zone},
+};
+
+/// In the order in which they are tried. `%notEmpty` marks what some deployments leave out.
+const BUILT_IN: [(&str, &str); 3] = [
+    ("keyed", "%X{where}.%d{UNIX_MILLIS}%notEmpty{.%X{subTaskIndex}} %d [%t] %-5p  %-60c L:%L -%m%n"),
+    ("job-id", "%d %-5p [%t] [%X{flink-job-id}] %-60c %notEmpty{[%x] }- %m%n"),
+    ("stock", "%d %-5p %-60c %notEmpty{[%x] }- %m%n"),
+];
+
+pub(crate) struct Layouts {
+    pub patterns: Vec<(&'static str, Pattern)>,
+    zone: Zone,
+}
+
+/// What a record's first line says.
+#[derive(Default)]
+pub(crate) struct Header {
+    pub kind: Kind,
+    /// Holds only for [`Kind::Pattern`].
+    pub found: Match,
+}
+
+#[derive(Default)]
+pub(crate) enum Kind {
+    #[default]
+    Plain,
+    /// A line in an unknown layout that starts with a date and a time.
+    Dated(Time, Option<Level>),
+    /// An index into [`Layouts::patterns`].
+    Pattern(usize),
+    Json(Box<JsonRecord>),
+}
+
+impl Layouts {
+    pub fn new(settings: &Settings) -> Result<Self, SettingsError> {
+        let custom = settings.layout.as_deref().map(|pattern| ("custom", pattern));
+        let patterns =
+            custom.into_iter().chain(BUILT_IN).map(|(name, text)| Ok((name, Pattern::compile(text)?)));
+        Ok(Self { patterns: patterns.collect::<Result<_, _>>()?, zone: Zone::new(settings.zone()?) })
+    }
+
+    /// Reads the first line of `text`, or all of it if it is JSON.
+    pub fn read(&self, text: &str, line_length: usize, header: &mut Header) {
+        let line = &text[..line_length];
+        let pattern =
+            self.patterns.iter().position(|(_, pattern)| pattern.read(line, &self.zone, &mut header.found));
+        header.kind = match pattern {
+            Some(index) => Kind::Pattern(index),
+            None if text.trim_ascii_start().starts_with('{') => {
+                JsonRecord::read(text, &self.zone).map_or(Kind::Plain, |record| Kind::Json(Box::new(record)))
+            }
+            None => self.read_dated(line).unwrap_or_default(),
+        };
+    }
+
+    fn read_dated(&self, line: &str) -> Option<Kind> {
+        let line = line.strip_prefix('[').unwrap_or(line);
+        let mut stamp = Stamp::default();
+        let after_time = &line[stamp.read_iso(line.as_bytes())?..];
+        Some(Kind::Dated(stamp.time(&self.zone)?, leading_level(after_time)))
+    }
+}
+
+/// A level in capitals or in brackets. `Error reading x` is the start of a sentence.
+fn leading_level(text: &str) -> Option<Level> {
+    let from_word = text.trim_start_matches([' ', '\t', '[', ']', '|', '-']);
+    let word_end = from_word.find(|next: char| !next.is_alphanumeric() && next != '_');
+    let (word, after) = from_word.split_at(word_end.unwrap_or(from_word.len()));
+    let is_alone = after.is_empty() || after.starts_with([' ', '\t', ']', '|', ':']);
+    let is_marked = after.trim_ascii_start().starts_with(']') || word.bytes().all(|b| b.is_ascii_uppercase());
+    let is_in_longer_bracket =
+        text[..text.len() - from_word.len()].ends_with('[') && !after.trim_ascii_start().starts_with(']');
+    Level::from_name(word).filter(|_| is_alone && is_marked && !is_in_longer_bracket)
+}
