@@ -1,0 +1,164 @@
+//! The parts of Flink's replies that are used. Whatever differs from 1.15 to 2.x has a default.
+
+use std::collections::BTreeMap;
+
+use logvane_model::{FlinkFile, JobState, Time};
+use serde::Deserialize;
+
+use crate::plan::{self, Input, Plan, Vertex};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct JobSummary {
+    pub id: String,
+    pub name: String,
+    pub state: JobState,
+    pub started: Option<Time>,
+    pub ended: Option<Time>,
+    /// When its state last changed, in the cluster's milliseconds.
+    pub modified: i64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) struct Config {
+    pub flink_version: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Jobs {
+    pub jobs: Vec<Job>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) struct Job {
+    jid: String,
+    name: Option<String>,
+    state: JobState,
+    start_time: Option<i64>,
+    end_time: Option<i64>,
+    last_modification: Option<i64>,
+}
+
+impl From<Job> for JobSummary {
+    fn from(job: Job) -> Self {
+        Self {
+            id: job.jid,
+            name: job.name.unwrap_or_default(),
+            state: job.state,
+            started: time(job.start_time),
+            ended: time(job.end_time),
+            modified: job.last_modification.unwrap_or(0),
+        }
+    }
+}
+
+/// Flink writes -1 or 0 for a time that has not come.
+fn time(millis: Option<i64>) -> Option<Time> {
+    millis.filter(|millis| *millis > 0).map(Time::from_millis)
+}
+
+#[derive(Deserialize)]
+pub(crate) struct JobDetails {
+    vertices: Option<Vec<VertexDetails>>,
+    plan: Option<JobPlan>,
+}
+
+#[derive(Deserialize)]
+struct VertexDetails {
+    id: String,
+    name: String,
+    parallelism: Option<i64>,
+}
+
+#[derive(Deserialize)]
+struct JobPlan {
+    nodes: Option<Vec<PlanNode>>,
+}
+
+#[derive(Default, Deserialize)]
+struct PlanNode {
+    id: String,
+    parallelism: Option<i64>,
+    description: Option<String>,
+    inputs: Option<Vec<PlanInput>>,
+}
+
+#[derive(Deserialize)]
+struct PlanInput {
+    id: String,
+    ship_strategy: Option<String>,
+}
+
+impl From<JobDetails> for Plan {
+    fn from(details: JobDetails) -> Self {
+        let nodes = details.plan.and_then(|plan| plan.nodes).unwrap_or_default();
+        let mut nodes: BTreeMap<_, _> = nodes.into_iter().map(|node| (node.id.clone(), node)).collect();
+        let listed = details.vertices.into_iter().flatten().map(|VertexDetails { id, name, parallelism }| {
+            let node = nodes.remove(&id).unwrap_or_default();
+            vertex(name, PlanNode { id, parallelism: parallelism.or(node.parallelism), ..node })
+        });
+        let mut vertices: Vec<_> = listed.collect();
+        // A job that has not been scheduled yet can have a plan and no vertices.
+        vertices.extend(nodes.into_values().map(|node| vertex(String::new(), node)));
+        Self { vertices }
+    }
+}
+
+fn vertex(name: String, node: PlanNode) -> Vertex {
+    let operators = plan::operators(&name, &node.description.unwrap_or_default());
+    let head = operators.first().filter(|_| name.is_empty()).map(|head| head.name.clone());
+    let input = |input: PlanInput| Input { from: input.id, ship: input.ship_strategy };
+    Vertex {
+        id: node.id,
+        name: head.unwrap_or(name),
+        parallelism: node.parallelism.filter(|count| *count > 0).and_then(|count| count.try_into().ok()),
+        operators,
+        inputs: node.inputs.into_iter().flatten().map(input).collect(),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) struct JobConfig {
+    pub execution_config: Option<ExecutionConfig>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) struct ExecutionConfig {
+    pub user_config: Option<BTreeMap<String, Option<String>>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct TaskManagers {
+    pub taskmanagers: Vec<TaskManager>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct TaskManager {
+    pub id: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct LogFiles {
+    pub logs: Vec<LogFile>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct LogFile {
+    name: String,
+    size: u64,
+    mtime: Option<i64>,
+}
+
+impl From<LogFile> for FlinkFile {
+    fn from(file: LogFile) -> Self {
+        Self { name: file.name, bytes: file.size, modified: time(file.mtime), pull: None }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct LogUrl {
+    pub url: String,
+}
