@@ -1,1 +1,14 @@
+//! Sources to sinks: Kafka and files into the store, and Kafka into the live tail.
+//!
+//! Reading blocks, so each reader has a thread of its own. The crate depends on `logvane-store`,
+//! `logvane-parse` and `logvane-model`.
 
+mod file;
+mod kafka;
+mod live;
+mod partition;
+
+pub use file::{FileError, Import, LogFile, ReadOptions, process_of};
+pub use kafka::{Kafka, KafkaSettings};
+pub use live::{Chunk, Live, Recent};
+pub use partition::{Message, Partition};

@@ -1,1 +1,31 @@
+//! Blocks, search and the catalog, written once over an ordered key-value [`Engine`].
+//!
+//! The engines are an embedded one and HBase; a Flume table can be read beside either. Calls block,
+//! so async code runs them on its blocking pool. The crate depends on `logvane-model` and
+//! `logvane-parse`. `docs/storage.md` describes the format and why it keeps each record once.
 
+mod batch;
+mod block;
+mod catalog;
+pub mod engine;
+mod error;
+mod flume;
+mod merge;
+mod remove;
+mod search;
+mod store;
+mod writer;
+
+pub use batch::Batch;
+pub use block::{BlockBuilder, Rows, StreamId};
+pub use catalog::{
+    Catalog, Directory, Fact, FactKey, FileCheckpoint, KnownOwner, Link, OpenRecord, Pin, Progress, Source,
+    SourceKind,
+};
+pub use engine::Engine;
+pub use error::{Result, StoreError};
+pub use flume::FLUME_SOURCE;
+pub use merge::MergeRules;
+pub use search::{Found, Hit, Matcher, OwnerScope, Search, Tally};
+pub use store::Store;
+pub use writer::{Destination, Writer};

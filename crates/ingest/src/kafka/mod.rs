@@ -1,0 +1,127 @@
+//! Kafka as a source: a consumer group that fills the store, and a consumer of this server's own
+//! that feeds its live tail.
+//!
+//! Each runs in sessions. Whatever goes wrong ends the session, and the next one starts again from
+//! what is durable.
+
+mod client;
+mod group;
+mod tail;
+mod topic_id;
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use logvane_model::Error;
+use logvane_parse::Settings;
+use logvane_store::{Store, StoreError};
+use parking_lot::Mutex;
+use rdkafka::error::KafkaError;
+
+use crate::Live;
+
+const RETRY_AFTER: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct KafkaSettings {
+    pub brokers: String,
+    pub topics: Vec<String>,
+    /// Passed to librdkafka as they are. They can hold secrets.
+    pub options: Vec<(String, String)>,
+    pub reading: Settings,
+}
+
+/// Reads Kafka until it is dropped, which stores what was read and leaves the group.
+pub struct Kafka {
+    shared: Arc<Shared>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+struct Shared {
+    settings: KafkaSettings,
+    store: Arc<Store>,
+    live: Arc<Live>,
+    stopping: AtomicBool,
+    problem: Mutex<Option<String>>,
+}
+
+/// Why a session ended.
+#[derive(Debug, thiserror::Error)]
+enum SessionError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("Kafka failed: {0}")]
+    Kafka(#[from] KafkaError),
+    #[error("{0}")]
+    Other(String),
+}
+
+impl Kafka {
+    /// Fails at once on settings that librdkafka refuses. A broker that is down is waited for.
+    pub fn start(settings: KafkaSettings, store: Arc<Store>, live: Arc<Live>) -> Result<Self, Error> {
+        client::check(&settings, &store)?;
+        store.begin_change_over()?;
+        let shared = Arc::new(Shared {
+            settings,
+            store,
+            live,
+            stopping: AtomicBool::new(false),
+            problem: Mutex::default(),
+        });
+        let spawn = |name: &str, run: fn(&Shared)| {
+            let shared = shared.clone();
+            let thread = thread::Builder::new().name(name.into()).spawn(move || {
+                while !shared.is_stopping() {
+                    run(&shared);
+                }
+            });
+            thread.map_err(|error| Error::internal(format!("cannot start a thread: {error}")))
+        };
+        let threads = vec![spawn("kafka-group", group::run)?, spawn("kafka-tail", tail::run)?];
+        Ok(Self { shared, threads })
+    }
+
+    pub fn topics(&self) -> &[String] {
+        &self.shared.settings.topics
+    }
+
+    /// Why records are not being stored right now.
+    pub fn problem(&self) -> Option<String> {
+        self.shared.problem.lock().clone()
+    }
+}
+
+impl Drop for Kafka {
+    fn drop(&mut self) {
+        self.shared.stopping.store(true, Ordering::Relaxed);
+        for thread in self.threads.drain(..) {
+            thread.thread().unpark();
+            if thread.join().is_err() {
+                tracing::error!("a Kafka reader had stopped with a panic");
+            }
+        }
+    }
+}
+
+impl Shared {
+    fn is_stopping(&self) -> bool {
+        self.stopping.load(Ordering::Relaxed)
+    }
+
+    /// Logs a problem when it first appears and when it is gone, and not in between.
+    fn set_problem(&self, problem: Option<String>) {
+        let mut known = self.problem.lock();
+        match &problem {
+            _ if *known == problem => return,
+            Some(problem) => tracing::warn!("{problem}"),
+            None => tracing::info!("Kafka's records are being stored again"),
+        }
+        *known = problem;
+    }
+}

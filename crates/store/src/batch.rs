@@ -1,0 +1,62 @@
+//! What a writer hands over at once, and its form on the way to a server.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    FileCheckpoint, Link, Progress, Result, Source, StoreError,
+    block::{Block, append_to},
+    catalog::OwnerDetail,
+};
+
+/// Starts a batch on the wire; the last byte is its format.
+const MAGIC: &[u8] = b"LOGVANE\x01";
+
+/// Storing a batch twice adds nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) facts: Facts,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Facts {
+    pub sources: Vec<Source>,
+    pub links: Vec<Link>,
+    pub details: Vec<OwnerDetail>,
+    /// These two are stored last, since they say that the blocks are durable.
+    pub progress: Vec<Progress>,
+    pub checkpoints: Vec<FileCheckpoint>,
+}
+
+impl Batch {
+    pub const MEDIA_TYPE: &str = "application/vnd.logvane.batch";
+
+    pub fn records(&self) -> u64 {
+        self.blocks.iter().map(|block| block.summary.counts.total()).sum()
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let facts = serde_json::to_string(&self.facts).expect("facts are plain data");
+        let bodies: Vec<&[u8]> = self.blocks.iter().map(|block| &block.body[..]).collect();
+        let mut bytes = MAGIC.to_vec();
+        append_to(&mut bytes, &(facts, bodies));
+        bytes
+    }
+
+    /// Keys and summaries are worked out from the bodies, so a sender cannot make them disagree.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let bad = StoreError::BadBatch;
+        let content =
+            bytes.strip_prefix(MAGIC).ok_or(bad("it does not start as one; check both versions"))?;
+        let (facts, bodies): (&str, Vec<&[u8]>) =
+            postcard::from_bytes(content).or(Err(bad("it is cut short; send it again")))?;
+        let blocks = bodies.into_iter().map(|body| Block::from_body(body.into()));
+        Ok(Self {
+            blocks: blocks
+                .collect::<Result<_, _>>()
+                .or(Err(bad("a block in it is damaged; send it again")))?,
+            facts: serde_json::from_str(facts).or(Err(bad("its facts are damaged; send it again")))?,
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! A block: every record of one stream, day and source within a range of positions.
+
+mod builder;
+mod codec;
+mod key;
+mod overlap;
+mod rows;
+
+use logvane_model::{LevelCounts, Stream, Time};
+use serde::{Deserialize, Serialize};
+
+pub use builder::BlockBuilder;
+pub use key::StreamId;
+pub(crate) use key::{BlockKey, End, hash_of};
+pub(crate) use overlap::{Part, visible_parts};
+pub use rows::Rows;
+pub(crate) use rows::{Damaged, Extent};
+
+use crate::engine::{Entry, Row, Space};
+
+/// A block is full at this many bytes before compression. Size on disk gains little beyond it.
+pub(crate) const FULL_BYTES: usize = 1 << 20;
+
+/// The first byte of every summary and body.
+const BLOCK_FORMAT: u8 = 1;
+
+/// Lies beside a block's body, and answers counts and which blocks to open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    /// The earliest time, in milliseconds. The latest is in the key.
+    pub earliest: i64,
+    pub counts: LevelCounts,
+    /// The size before compression.
+    pub bytes: u64,
+    /// When it was stored, in milliseconds.
+    pub written: i64,
+    /// It was built from stored blocks, which may go once readers have had time to see it.
+    pub merged: bool,
+}
+
+/// A block as a scan finds it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Listed {
+    pub key: BlockKey,
+    /// `None` if it is damaged; the body may still read.
+    pub summary: Option<Summary>,
+}
+
+impl Listed {
+    pub fn from_entry((key, head): Entry) -> Option<Self> {
+        let summary = head.strip_prefix(&[BLOCK_FORMAT]).and_then(|rest| postcard::from_bytes(rest).ok());
+        Some(Self { key: BlockKey::from_bytes(&key)?, summary })
+    }
+
+    pub fn earliest(&self) -> Time {
+        self.summary.map_or(Time::start_of_day(self.key.day()), |summary| Time::from_millis(summary.earliest))
+    }
+}
+
+/// A block that is ready to store.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub key: BlockKey,
+    pub summary: Summary,
+    pub body: Vec<u8>,
+    pub stream: Stream,
+    pub processes: Vec<String>,
+}
+
+impl Block {
+    pub fn seal(rows: &Rows) -> Result<Self, Damaged> {
+        Self::describe(rows, codec::encode(rows)?)
+    }
+
+    /// Checks a body that came from outside, and works out the rest from it.
+    pub fn from_body(body: Vec<u8>) -> Result<Self, Damaged> {
+        let rows = Rows::decode(&body)?;
+        rows.check()?;
+        Self::describe(&rows, body)
+    }
+
+    fn describe(rows: &Rows, body: Vec<u8>) -> Result<Self, Damaged> {
+        let mut processes: Vec<_> = rows.origins()?.iter().map(|origin| origin.process).collect();
+        processes.sort_unstable();
+        processes.dedup();
+        let summary = Summary {
+            earliest: rows.extent.earliest,
+            counts: rows.level_counts()?,
+            bytes: rows.bytes() as u64,
+            written: 0,
+            merged: false,
+        };
+        let processes = processes.into_iter().filter(|name| !name.is_empty()).map(Into::into).collect();
+        Ok(Self { key: rows.key(), summary, body, stream: Stream::clone(&rows.stream), processes })
+    }
+
+    pub fn into_row(self) -> Row {
+        let summary = Summary { written: Time::now().millis(), ..self.summary };
+        let mut head = vec![BLOCK_FORMAT];
+        append_to(&mut head, &summary);
+        Row { space: Space::Day(self.key.day()), key: self.key.to_bytes(), head, body: Some(self.body) }
+    }
+}
+
+/// Appends a value in postcard's format.
+pub(crate) fn append_to(bytes: &mut Vec<u8>, value: &impl Serialize) {
+    postcard::to_io(value, bytes).expect("a vector takes any plain value");
+}

@@ -1,0 +1,123 @@
+//! Small facts beside the blocks: one row for each, written blindly and never read to be changed.
+
+mod directory;
+mod sources;
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+pub(crate) use directory::{DayOwner, Detail, OwnerDetail, ProcessOwner};
+pub use directory::{Directory, KnownOwner, Link};
+pub use sources::{FileCheckpoint, OpenRecord, Pin, Progress, Source, SourceKind};
+
+use crate::{
+    Engine, Result, StoreError,
+    block::hash_of,
+    engine::{Row, Space, prefix_range},
+};
+
+/// A kind of catalog row. Its value is its JSON, so a later version can add fields with defaults.
+pub trait Fact: Serialize + DeserializeOwned {
+    /// Starts every key of this kind.
+    const KIND: &'static str;
+
+    /// Whether readers that keep these in memory should load them again after a write.
+    const CACHED: bool = false;
+
+    /// What the fact is about. A fact with the same key replaces it.
+    fn key(&self) -> FactKey;
+}
+
+/// The parts of a key, eight bytes each. The first few of them select a group of facts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FactKey(Vec<u8>);
+
+impl FactKey {
+    /// Selects every fact of a kind.
+    pub const ALL: Self = Self(Vec::new());
+
+    pub fn of(part: &impl Serialize) -> Self {
+        Self::ALL.and(part)
+    }
+
+    /// Adds a hash of `part`, so that no text is too long or can run into the next.
+    pub fn and(self, part: &impl Serialize) -> Self {
+        self.number(hash_of(part))
+    }
+
+    /// Adds a part that sorts.
+    pub fn number(mut self, number: u64) -> Self {
+        self.0.extend(number.to_be_bytes());
+        self
+    }
+
+    fn bytes<F: Fact>(&self) -> Vec<u8> {
+        [F::KIND.as_bytes(), b"/", &self.0].concat()
+    }
+}
+
+pub struct Catalog {
+    engine: Arc<dyn Engine>,
+    changes: AtomicU64,
+}
+
+impl Catalog {
+    pub(crate) fn new(engine: Arc<dyn Engine>) -> Self {
+        Self { engine, changes: AtomicU64::new(0) }
+    }
+
+    pub fn put<F: Fact>(&self, fact: &F) -> Result<()> {
+        self.put_rows(vec![row_of(fact)], F::CACHED)
+    }
+
+    pub fn get<F: Fact>(&self, key: &FactKey) -> Result<Option<F>> {
+        self.engine.head(Space::Catalog, &key.bytes::<F>())?.as_deref().map(decode).transpose()
+    }
+
+    /// The facts whose keys start with `group`, in key order.
+    pub fn list<F: Fact>(&self, group: &FactKey) -> Result<Vec<F>> {
+        let entries = self.engine.scan(Space::Catalog, prefix_range(&group.bytes::<F>()))?;
+        entries.iter().map(|(_, value)| decode(value)).collect()
+    }
+
+    /// Removes for good the facts of a group that `doomed` picks, and returns them.
+    pub fn remove<F: Fact>(&self, group: &FactKey, doomed: impl Fn(&F) -> bool) -> Result<Vec<F>> {
+        let facts: Vec<F> = self.list(group)?.into_iter().filter(doomed).collect();
+        self.engine.delete(Space::Catalog, facts.iter().map(|fact| fact.key().bytes::<F>()).collect())?;
+        self.note_change();
+        Ok(facts)
+    }
+
+    /// Grows whenever this process changes a [`Fact::CACHED`] fact.
+    pub fn changes(&self) -> u64 {
+        self.changes.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn note_change(&self) {
+        self.changes.fetch_add(1, Ordering::Release);
+    }
+
+    pub(crate) fn put_rows(&self, rows: Vec<Row>, cached: bool) -> Result<()> {
+        if !rows.is_empty() {
+            self.engine.put(rows)?;
+            if cached {
+                self.note_change();
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn row_of<F: Fact>(fact: &F) -> Row {
+    let head = serde_json::to_vec(fact).expect("a fact is plain data with text keys");
+    Row { space: Space::Catalog, key: fact.key().bytes::<F>(), head, body: None }
+}
+
+fn decode<F: Fact>(value: &[u8]) -> Result<F> {
+    serde_json::from_slice(value)
+        .map_err(|_| StoreError::Damaged(format!("a `{}` row of the catalog", F::KIND)))
+}

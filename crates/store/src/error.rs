@@ -1,0 +1,40 @@
+use std::path::PathBuf;
+
+use logvane_model::{Error, ErrorKind};
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("another Logvane process has {} open; stop it, or reach it with --server", .0.display())]
+    Locked(PathBuf),
+    #[error("this store has format {0}, which only a later Logvane reads; upgrade Logvane")]
+    NewerFormat(u32),
+    /// Settings that trying again cannot mend.
+    #[error("{0}")]
+    Misconfigured(String),
+    /// Trying again is safe: every write is idempotent.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("{0} is damaged; restore the store from a backup")]
+    Damaged(String),
+    #[error("this is not a batch that this Logvane can read: {0}")]
+    BadBatch(&'static str),
+    /// What a Logvane server answered.
+    #[error(transparent)]
+    Remote(#[from] Error),
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        let kind = match error {
+            StoreError::Remote(error) => return error,
+            StoreError::Locked(_) | StoreError::Unavailable(_) => ErrorKind::Unavailable,
+            StoreError::BadBatch(_) => ErrorKind::Invalid,
+            StoreError::NewerFormat(_) | StoreError::Misconfigured(_) | StoreError::Damaged(_) => {
+                ErrorKind::Internal
+            }
+        };
+        Self::new(kind, error.to_string())
+    }
+}

@@ -1,0 +1,199 @@
+//! Joins the small blocks that frequent commits leave behind, and later deletes them.
+//!
+//! Any number of servers may do this at once, beside writers and readers: a merged block is just
+//! another block that holds every record in its range.
+
+use std::{mem, ops::Range, time::Duration};
+
+use foldhash::HashMap;
+use logvane_model::{SourceId, Time};
+
+use crate::{
+    BlockBuilder, FactKey, Progress, Result, Rows, Store,
+    block::{Block, FULL_BYTES, Listed, Part, Summary, hash_of, visible_parts},
+    catalog::DayOwner,
+    engine::Space,
+    remove::Removal,
+};
+
+/// Bodies fetched for one merge.
+const MOST_PARTS: usize = 1024;
+
+#[derive(Clone, Copy, Debug)]
+pub struct MergeRules {
+    /// How many small blocks of a busy stream are worth a merge.
+    pub enough_blocks: usize,
+    /// A stream with no new block for this long has all its small ones merged.
+    pub quiet: Duration,
+    /// How long merged blocks stay, for a scan that began before the merge and is no snapshot.
+    pub grace: Duration,
+}
+
+impl Default for MergeRules {
+    fn default() -> Self {
+        Self { enough_blocks: 8, quiet: Duration::from_secs(300), grace: Duration::from_secs(60) }
+    }
+}
+
+impl Store {
+    /// Makes the next rounds look at every owner and day, for what earlier processes left unmerged.
+    pub fn review_all_for_merging(&self) -> Result<()> {
+        let days = self.catalog.list::<DayOwner>(&FactKey::ALL)?;
+        self.unmerged.lock().extend(days.iter().map(|row| (hash_of(&row.owner), row.day)));
+        Ok(())
+    }
+
+    /// One round over the owners and days that may have small blocks, until `stop` says so.
+    pub fn merge(&self, rules: &MergeRules, stop: impl Fn() -> bool) -> Result<()> {
+        let mut waiting = mem::take(&mut *self.unmerged.lock());
+        // Read before any listing: a block below this point is then sure to be listed.
+        let outcome = self.durable_stretches().and_then(|durable| {
+            for (owner, day) in waiting.clone().into_iter().take_while(|_| !stop()) {
+                if self.merge_owner(owner, day, &durable, rules)? {
+                    waiting.remove(&(owner, day));
+                }
+            }
+            Ok(())
+        });
+        self.unmerged.lock().append(&mut waiting);
+        outcome
+    }
+
+    /// For each source, the stretches in which no block is still to come.
+    fn durable_stretches(&self) -> Result<HashMap<SourceId, Vec<Range<u64>>>> {
+        let mut stretches: HashMap<_, Vec<Range<u64>>> = HashMap::default();
+        for Progress { source, from, next, .. } in self.catalog.list(&FactKey::ALL)? {
+            let known = stretches.entry(source).or_default();
+            match known.last_mut().filter(|last| from <= last.end) {
+                Some(last) => last.end = last.end.max(next),
+                None => known.push(from..next),
+            }
+        }
+        Ok(stretches)
+    }
+
+    /// Says whether nothing is left to do there.
+    fn merge_owner(
+        &self,
+        owner: u64,
+        day: u32,
+        durable: &HashMap<SourceId, Vec<Range<u64>>>,
+        rules: &MergeRules,
+    ) -> Result<bool> {
+        let removal = Removal::last_of(&self.catalog, Removal::ANYTHING)?;
+        let blocks = self.list_owner_blocks(owner, day)?;
+        let mut settled = self.delete_replaced(day, blocks.clone(), rules.grace)?;
+        let mut parts = visible_parts(blocks);
+        parts.reverse();
+        let stretch_of = |part: &Part| {
+            let key = part.block.key;
+            let holds =
+                |stretch: &Range<u64>| stretch.contains(&key.first) && stretch.contains(&key.end.position);
+            durable.get(&key.source)?.iter().position(holds)
+        };
+        let joinable = |a: &Part, b: &Part| {
+            let small = |part: &Part| bytes_of(part) < FULL_BYTES / 2;
+            a.block.key.series() == b.block.key.series() && small(a) && small(b)
+        };
+        for neighbours in parts.chunk_by(joinable).filter(|neighbours| neighbours.len() > 1) {
+            settled = false;
+            // HBase may store any subset of a batch, and a merge across a hole would hide the retry.
+            for run in neighbours.chunk_by(|a, b| stretch_of(a).is_some() && stretch_of(a) == stretch_of(b)) {
+                for group in groups(run, rules) {
+                    self.join(day, group, &removal)?;
+                }
+            }
+        }
+        Ok(settled)
+    }
+
+    /// Stores one block in place of neighbouring parts, which come in the order of their positions.
+    fn join(&self, day: u32, parts: &[Part], removal_before: &Option<Removal>) -> Result<()> {
+        let keys: Vec<_> = parts.iter().map(|part| part.block.key.to_bytes()).collect();
+        let bodies = self.engine.bodies(Space::Day(day), &keys)?;
+        // A body that is gone was merged by another server. A damaged one stays, and is reported.
+        let Some(mut block) = joined(parts, bodies) else { return Ok(()) };
+        block.summary.merged = true;
+        let key = block.key;
+        self.engine.put(vec![block.into_row()])?;
+
+        // What was forgotten meanwhile must not come back.
+        for subject in [key.stream.owner, key.source.0, day.into()] {
+            if Removal::last_of(&self.catalog, subject)?
+                .is_some_and(|removal| removal.is_after(removal_before))
+            {
+                return self.engine.delete(Space::Day(day), vec![key.to_bytes()]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Deletes blocks that lie strictly inside a merged one. Says whether none has to wait.
+    fn delete_replaced(&self, day: u32, mut blocks: Vec<Listed>, grace: Duration) -> Result<bool> {
+        blocks.sort_unstable_by_key(|block| block.key.series());
+        let (mut doomed, mut none_waits) = (Vec::new(), true);
+        for series in blocks.chunk_by(|a, b| a.key.series() == b.key.series()) {
+            let merged: Vec<_> =
+                series.iter().filter(|block| block.summary.is_some_and(|s| s.merged)).collect();
+            for block in series {
+                let holders =
+                    merged.iter().filter(|outer| outer.key.holds(&block.key) && !block.key.holds(&outer.key));
+                match holders.filter_map(|outer| outer.summary).map(age).max() {
+                    Some(age) if age >= grace => doomed.push(block.key.to_bytes()),
+                    Some(_) => none_waits = false,
+                    None => {}
+                }
+            }
+        }
+        if !doomed.is_empty() {
+            self.engine.delete(Space::Day(day), doomed)?;
+        }
+        Ok(none_waits)
+    }
+}
+
+/// Cuts a run of small parts into groups that are worth joining now.
+fn groups<'a>(mut run: &'a [Part], rules: &MergeRules) -> Vec<&'a [Part]> {
+    let mut groups = Vec::new();
+    let quiet = run.iter().filter_map(|part| part.block.summary).all(|summary| age(summary) >= rules.quiet);
+    loop {
+        let mut bytes = 0;
+        let fills = |(index, part): (usize, &Part)| {
+            bytes += bytes_of(part);
+            index > 0 && (bytes >= FULL_BYTES || index + 1 == MOST_PARTS)
+        };
+        let Some(last) = run.iter().enumerate().position(fills) else { break };
+        groups.extend(run.split_off(..=last));
+    }
+    // Leaving out a block that outweighs all that follow it bounds how often a record is rewritten.
+    while !quiet
+        && run.split_first().is_some_and(|(first, rest)| bytes_of(first) > rest.iter().map(bytes_of).sum())
+    {
+        run = &run[1..];
+    }
+    if run.len() >= if quiet { 2 } else { rules.enough_blocks.max(2) } {
+        groups.push(run);
+    }
+    groups
+}
+
+fn joined(parts: &[Part], bodies: Vec<Option<Vec<u8>>>) -> Option<Block> {
+    let mut builder = None;
+    for (index, (part, body)) in parts.iter().zip(bodies).enumerate() {
+        let rows = Rows::decode(&body?).ok()?;
+        // The last block goes in whole, since the new one answers for all of its range.
+        let positions =
+            if index + 1 == parts.len() { part.positions.start..u64::MAX } else { part.positions.clone() };
+        let builder = builder.get_or_insert_with(|| BlockBuilder::new(rows.stream.clone(), rows.source));
+        builder.append(&rows, &positions).ok()?;
+    }
+    Block::seal(&builder?.finish()).ok()
+}
+
+fn bytes_of(part: &Part) -> usize {
+    part.block.summary.map_or(FULL_BYTES, |summary| summary.bytes as usize)
+}
+
+fn age(summary: Summary) -> Duration {
+    Duration::from_millis((Time::now().millis() - summary.written).try_into().unwrap_or(0))
+}

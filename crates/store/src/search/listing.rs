@@ -1,0 +1,165 @@
+//! Finds the blocks that a search must look at, from their summaries, and opens them.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use logvane_model::{Notice, Time};
+use rayon::prelude::*;
+
+use super::{OwnerScope, Search, Window, overlap};
+use crate::{
+    Result, Rows, SourceKind, Store, StoreError, StreamId,
+    block::{BlockKey, Damaged, Listed, visible_parts},
+    engine::{Space, prefix_range},
+};
+
+/// With more streams than this, one scan of the whole owner costs less than a scan of each.
+const SEPARATE_SCANS: usize = 4;
+
+/// Blocks that are open at once are at most about this large together.
+pub(super) const WAVE_BYTES: u64 = 16 << 20;
+pub(super) const WAVE_BLOCKS: usize = 512;
+
+/// How often a search lists again because a merge deleted a block that it was about to open.
+const ATTEMPTS: usize = 4;
+
+/// A block that may hold matching records.
+#[derive(Clone, Debug)]
+pub(super) struct Candidate {
+    pub block: Listed,
+    pub window: Window,
+}
+
+impl Candidate {
+    pub fn damage(&self) -> Notice {
+        let records = self.block.summary.map_or(0, |summary| summary.counts.total());
+        Notice::DamagedBlock { records, from: self.block.earliest(), to: self.block.key.latest }
+    }
+}
+
+/// Why one pass of a search ended early.
+pub(super) enum Interrupted {
+    BlockGone,
+    Failed(StoreError),
+}
+
+impl From<StoreError> for Interrupted {
+    fn from(error: StoreError) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// One attempt at a search.
+pub(super) struct Pass<'a> {
+    pub store: &'a Store,
+    pub search: &'a Search,
+    /// Before this moment the Flume table answers for the runs that it has.
+    pub change_over: Option<Time>,
+    /// On the last attempt a block that is listed but has no body counts as damaged.
+    is_last: bool,
+}
+
+impl Store {
+    pub(super) fn in_passes<T>(
+        &self,
+        search: &Search,
+        run: impl Fn(&Pass<'_>) -> Result<T, Interrupted>,
+    ) -> Result<T> {
+        let uses_flume = search.scope.iter().any(|owner| !owner.flume_streams.is_empty());
+        let change_over = if uses_flume { self.change_over()? } else { None };
+        let mut attempt = 0;
+        loop {
+            attempt += 1;
+            match run(&Pass { store: self, search, change_over, is_last: attempt >= ATTEMPTS }) {
+                Ok(answer) => return Ok(answer),
+                Err(Interrupted::Failed(error)) => return Err(error),
+                Err(Interrupted::BlockGone) => {}
+            }
+        }
+    }
+
+    pub(crate) fn list_blocks(&self, day: u32, keys: Range<Vec<u8>>) -> Result<Vec<Listed>> {
+        Ok(self.engine.scan(Space::Day(day), keys)?.into_iter().filter_map(Listed::from_entry).collect())
+    }
+
+    pub(crate) fn list_owner_blocks(&self, owner: u64, day: u32) -> Result<Vec<Listed>> {
+        self.list_blocks(day, prefix_range(&BlockKey::owner_prefix(owner, day)))
+    }
+}
+
+impl Pass<'_> {
+    /// The days that have blocks in the scope and within `times`, oldest first.
+    pub fn days(&self, times: &Range<Time>) -> BTreeSet<u32> {
+        let wanted = times.start.day()..=times.end.day();
+        let days = self.search.scope.iter().flat_map(|owner| &owner.days).copied();
+        days.filter(|day| wanted.contains(day)).collect()
+    }
+
+    pub fn candidates(&self, day: u32, times: &Range<Time>) -> Result<Vec<Candidate>> {
+        let owners = self.search.scope.par_iter().filter(|owner| owner.days.contains(&day));
+        let lists: Result<Vec<_>> = owners.map(|owner| self.owner_candidates(owner, day, times)).collect();
+        Ok(lists?.concat())
+    }
+
+    fn owner_candidates(&self, scope: &OwnerScope, day: u32, times: &Range<Time>) -> Result<Vec<Candidate>> {
+        let mut blocks = Vec::new();
+        match &scope.places {
+            Some(places) if places.len() <= SEPARATE_SCANS => {
+                for place in places {
+                    let stream = StreamId { owner: scope.owner, place: *place };
+                    blocks.extend(self.store.list_blocks(day, stream.keys(day, times.start))?);
+                }
+            }
+            places => {
+                blocks = self.store.list_owner_blocks(scope.owner, day)?;
+                blocks
+                    .retain(|block| places.as_ref().is_none_or(|set| set.contains(&block.key.stream.place)));
+            }
+        }
+        let in_flume_table: Vec<_> = scope.flume_streams.iter().map(StreamId::of).collect();
+        let candidates = visible_parts(blocks).into_iter().filter_map(|part| {
+            let BlockKey { stream, source, latest, .. } = part.block.key;
+            let copied_by_flume = SourceKind::Kafka.has(source) && in_flume_table.contains(&stream);
+            let since = self.change_over.filter(|_| copied_by_flume).unwrap_or(Time::MIN);
+            let window = Window {
+                times: overlap(times, &(part.block.earliest().max(since)..latest.plus_millis(1))),
+                positions: overlap(&part.positions, &self.search.positions_of(source)),
+            };
+            let ruled_out = window.times.is_empty()
+                || window.positions.is_empty()
+                || part.block.summary.is_some_and(|summary| self.search.matcher.rules_out(summary.counts));
+            (!ruled_out).then_some(Candidate { block: part.block, window })
+        });
+        Ok(candidates.collect())
+    }
+
+    /// Opens blocks of one day side by side, and gives each one's matching rows to `read`.
+    pub fn open<T: Send>(
+        &self,
+        day: u32,
+        wave: &[Candidate],
+        read: impl Fn(Rows, Vec<u32>) -> Result<T, Damaged> + Sync,
+    ) -> Result<Vec<Result<T, Damaged>>, Interrupted> {
+        let keys: Vec<_> = wave.iter().map(|candidate| candidate.block.key.to_bytes()).collect();
+        let bodies = self.store.engine.bodies(Space::Day(day), &keys)?;
+        if !self.is_last && bodies.contains(&None) {
+            return Err(Interrupted::BlockGone);
+        }
+        let opened = bodies.into_par_iter().zip(wave).map(|(body, candidate)| {
+            let rows = Rows::decode(&body.ok_or(Damaged)?)?;
+            let selected = self.search.select(&rows, &candidate.window)?;
+            read(rows, selected)
+        });
+        Ok(opened.collect())
+    }
+}
+
+/// How many of the first candidates to open together, given a budget in bytes.
+pub(super) fn wave_len(candidates: &[Candidate], budget: u64) -> usize {
+    let mut bytes = 0;
+    let fits = |candidate: &&Candidate| {
+        let has_room = bytes < budget;
+        bytes += candidate.block.summary.map_or(budget, |summary| summary.bytes);
+        has_room
+    };
+    candidates.iter().take(WAVE_BLOCKS).take_while(fits).count()
+}

@@ -1,0 +1,247 @@
+//! The one matcher: what a search means, for history, the tail and the Flume table alike.
+
+use logvane_model::{
+    Level, LevelCounts, limits,
+    query::{self, Comparison, Expr, Fault, NumberField, Pattern, QueryError, TextField},
+};
+use logvane_parse::{Origin, exception_classes, has_stack};
+use regex::{Regex, RegexBuilder, escape};
+
+use crate::{Rows, block::Damaged};
+
+/// A compiled search. The default matches every record.
+#[derive(Debug)]
+pub struct Matcher(Test);
+
+#[derive(Debug)]
+enum Test {
+    All(Vec<Test>),
+    Any(Vec<Test>),
+    Not(Box<Test>),
+    Level(Comparison, Level),
+    Number(NumberField, Comparison, u32),
+    Field(TextField, Regex),
+    /// Text of a fixed length, so it can be looked for in a whole block at once.
+    Literal(Regex),
+    Regex(Regex),
+    Exception(Regex),
+    HasStack,
+}
+
+impl Default for Matcher {
+    fn default() -> Self {
+        Self(Test::All(Vec::new()))
+    }
+}
+
+impl Matcher {
+    pub fn new(expr: &Expr) -> Result<Self, QueryError> {
+        Test::compile(expr).map(Self)
+    }
+
+    /// Keeps the rows that match. Both lists ascend.
+    pub(crate) fn filter(&self, rows: &Rows, candidates: Vec<u32>) -> Result<Vec<u32>, Damaged> {
+        self.0.filter(rows, candidates)
+    }
+
+    /// Whether a block with these counts can be passed over.
+    pub(crate) fn rules_out(&self, counts: LevelCounts) -> bool {
+        self.matching(counts).is_some_and(|matching| matching.total() == 0)
+    }
+
+    /// How many of a block's records match, where their levels are enough to tell.
+    pub(crate) fn matching(&self, mut counts: LevelCounts) -> Option<LevelCounts> {
+        for level in LevelCounts::levels() {
+            if counts.of(level) > 0 && !self.0.verdict(level)? {
+                *counts.of_mut(level) = 0;
+            }
+        }
+        Some(counts)
+    }
+}
+
+impl Test {
+    fn compile(expr: &Expr) -> Result<Self, QueryError> {
+        let parts = |parts: &[Expr]| {
+            let mut tests = parts.iter().map(Self::compile).collect::<Result<Vec<_>, _>>()?;
+            tests.sort_by_key(Self::cost);
+            Ok::<_, QueryError>(tests)
+        };
+        Ok(match expr {
+            Expr::All(all) => Self::All(parts(all)?),
+            Expr::Any(any) => Self::Any(parts(any)?),
+            Expr::Not(inner) => Self::Not(Box::new(Self::compile(inner)?)),
+            Expr::Text(text) if text.is_empty() => Self::All(Vec::new()),
+            Expr::Text(text) => Self::Literal(generated(&escape(text))?),
+            Expr::Regex(regex) => Self::Regex(written(regex)?),
+            Expr::Level(comparison, level) => Self::Level(*comparison, *level),
+            Expr::Number(field, comparison, bound) => Self::Number(*field, *comparison, *bound),
+            Expr::Field(field, pattern) => {
+                let around_plain = match field {
+                    TextField::Logger => CLASS_NAME,
+                    TextField::Thread => WHOLE_WORDS,
+                    _ => WHOLE_VALUE,
+                };
+                Self::Field(field.clone(), field_regex(pattern, around_plain)?)
+            }
+            Expr::Exception(pattern) => Self::Exception(field_regex(pattern, CLASS_NAME)?),
+            Expr::HasStack => Self::HasStack,
+        })
+    }
+
+    /// Cheap tests go first, and those of cost 0 never unpack a block's text.
+    fn cost(&self) -> u8 {
+        match self {
+            Self::All(tests) | Self::Any(tests) => tests.iter().map(Self::cost).max().unwrap_or(0),
+            Self::Not(test) => test.cost(),
+            Self::Level(..) | Self::Number(..) | Self::Field(..) => 0,
+            Self::Literal(_) => 1,
+            Self::Regex(_) | Self::Exception(_) | Self::HasStack => 2,
+        }
+    }
+
+    /// The result for every record of a level, or `None` if it depends on more than that.
+    fn verdict(&self, level: Option<Level>) -> Option<bool> {
+        let combine = |tests: &[Self], decisive: bool| {
+            let verdicts = || tests.iter().map(|test| test.verdict(level));
+            if verdicts().any(|verdict| verdict == Some(decisive)) {
+                Some(decisive)
+            } else {
+                verdicts().all(|verdict| verdict.is_some()).then_some(!decisive)
+            }
+        };
+        match self {
+            Self::All(tests) => combine(tests, false),
+            Self::Any(tests) => combine(tests, true),
+            Self::Not(test) => test.verdict(level).map(|verdict| !verdict),
+            Self::Level(comparison, bound) => {
+                Some(level.is_some_and(|level| comparison.holds(level, *bound)))
+            }
+            _ => None,
+        }
+    }
+
+    fn filter(&self, rows: &Rows, mut candidates: Vec<u32>) -> Result<Vec<u32>, Damaged> {
+        if candidates.is_empty() {
+            return Ok(candidates);
+        }
+        match self {
+            Self::All(tests) => {
+                return tests.iter().try_fold(candidates, |left, test| test.filter(rows, left));
+            }
+            Self::Any(tests) => {
+                let mut failed = candidates.clone();
+                for test in tests {
+                    let passed = test.filter(rows, failed.clone())?;
+                    remove_all(&mut failed, &passed);
+                }
+                remove_all(&mut candidates, &failed);
+            }
+            Self::Not(test) => {
+                let passed = test.filter(rows, candidates.clone())?;
+                remove_all(&mut candidates, &passed);
+            }
+            Self::Level(..) | Self::Field(TextField::Logger, _) => {
+                let passes = |site: &logvane_parse::Site<'_>| match self {
+                    Self::Field(_, regex) => !site.logger.is_empty() && regex.is_match(site.logger),
+                    _ => self.verdict(site.level) == Some(true),
+                };
+                let passing: Vec<bool> = rows.sites()?.iter().map(passes).collect();
+                candidates.retain(|row| passing[rows.site_of(*row)]);
+            }
+            Self::Number(..) | Self::Field(..) => {
+                let passing: Vec<bool> =
+                    rows.origins()?.iter().map(|origin| self.passes_origin(origin)).collect();
+                candidates.retain(|row| passing[rows.origin_of(*row)]);
+            }
+            Self::Literal(literal) => {
+                let text = rows.text()?;
+                let mut next = literal.find_at(text, rows.span(candidates[0]).start);
+                candidates.retain(|row| {
+                    let span = rows.span(*row);
+                    if next.is_some_and(|found| found.start() < span.start) {
+                        next = literal.find_at(text, span.start);
+                    }
+                    next.is_some_and(|found| found.end() <= span.end)
+                });
+            }
+            Self::Regex(_) | Self::Exception(_) | Self::HasStack => {
+                let text = rows.text()?;
+                candidates.retain(|row| self.passes_message(&text[rows.span(*row)]));
+            }
+        }
+        Ok(candidates)
+    }
+
+    fn passes_origin(&self, origin: &Origin<'_>) -> bool {
+        let (field, regex) = match self {
+            Self::Number(field, comparison, bound) => {
+                let value = if *field == NumberField::Subtask { origin.subtask } else { origin.attempt };
+                return value.is_some_and(|value| comparison.holds(value, *bound));
+            }
+            Self::Field(field, regex) => (field, regex),
+            _ => return false,
+        };
+        let value = match field {
+            TextField::Thread => origin.thread,
+            TextField::Process => origin.process,
+            TextField::Host => origin.host,
+            TextField::Container => origin.container,
+            TextField::Stream => origin.stdio.map_or("", |stdio| stdio.name()),
+            TextField::Mdc(key) => {
+                origin.mdc.iter().find(|(name, _)| name == key).map_or("", |(_, value)| value)
+            }
+            TextField::Logger => "",
+        };
+        !value.is_empty() && regex.is_match(value)
+    }
+
+    fn passes_message(&self, message: &str) -> bool {
+        match self {
+            Self::Regex(regex) => regex.is_match(message),
+            Self::Exception(regex) => exception_classes(message).any(|class| regex.is_match(class)),
+            _ => has_stack(message),
+        }
+    }
+}
+
+// What plain text must have before and after it in a field.
+const WHOLE_VALUE: [&str; 2] = [r"\A", r"\z"];
+const CLASS_NAME: [&str; 2] = [r"(?:\A|[.$])", r"\z"];
+const WHOLE_WORDS: [&str; 2] = [r"(?:\A|[^0-9a-z])", r"(?:\z|[^0-9a-z])"];
+
+fn field_regex(pattern: &Pattern, [before, after]: [&str; 2]) -> Result<Regex, QueryError> {
+    match pattern {
+        Pattern::Plain(text) => generated(&format!("{before}{}{after}", escape(text))),
+        Pattern::Wildcard(pieces) => {
+            let pieces: Vec<_> = pieces.iter().map(|piece| escape(piece)).collect();
+            generated(&format!(r"\A{}\z", pieces.join("(?s:.*)")))
+        }
+        Pattern::Regex(regex) => written(regex),
+    }
+}
+
+fn build(source: &str) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(source).case_insensitive(true).multi_line(true).size_limit(limits::REGEX_BYTES).build()
+}
+
+/// A regex made from escaped text, which only its size can spoil.
+fn generated(source: &str) -> Result<Regex, QueryError> {
+    build(source).or(Err(QueryError { fault: Fault::TooLong, start: 0, end: 1 }))
+}
+
+fn written(regex: &query::Regex) -> Result<Regex, QueryError> {
+    build(&regex.source).map_err(|error| {
+        // The library's message repeats the pattern and ends with the reason.
+        let message = error.to_string();
+        let reason = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        let end = regex.start + regex.source.chars().count();
+        QueryError { fault: Fault::BadRegex(reason.into()), start: regex.start, end }
+    })
+}
+
+/// Both lists ascend, and `unwanted` is part of `rows`.
+fn remove_all(rows: &mut Vec<u32>, unwanted: &[u32]) {
+    let mut unwanted = unwanted.iter().peekable();
+    rows.retain(|row| unwanted.next_if_eq(&row).is_none());
+}

@@ -1,0 +1,174 @@
+//! One page of a search: the best few records in the one order, in bounded memory.
+//!
+//! Blocks are opened nearest first, and only while they can still beat the worst record kept.
+
+use std::{cmp::Ordering, collections::BTreeMap, ops::Range};
+
+use logvane_model::{Notice, Order, RecordId, Time, limits};
+
+use super::{
+    Found, Hit, Search, hits,
+    listing::{Candidate, Interrupted, Pass, WAVE_BYTES, wave_len},
+    overlap,
+};
+use crate::{Result, Rows, Store, block::Damaged};
+
+/// Most pages need one block, so the first wave is small.
+const FIRST_WAVE_BYTES: u64 = 256 << 10;
+
+/// The records nearest to a cursor that have been offered so far.
+pub(crate) struct Best {
+    pub order: Order,
+    pub limit: usize,
+    cursor: Option<RecordId>,
+    hits: BTreeMap<RecordId, Hit>,
+    bytes: usize,
+    /// The nearest record that did not fit. Nothing beyond it is of interest.
+    cut: Option<RecordId>,
+}
+
+impl Best {
+    fn compare(&self, a: &RecordId, b: &RecordId) -> Ordering {
+        if self.order == Order::Asc { a.cmp(b) } else { b.cmp(a) }
+    }
+
+    fn wants(&self, id: &RecordId) -> bool {
+        self.cursor.is_none_or(|cursor| self.compare(&cursor, id).is_lt())
+            && self.cut.is_none_or(|cut| self.compare(id, &cut).is_lt())
+    }
+
+    /// The times at which a record can still get in.
+    pub fn times(&self, search: &Search) -> Range<Time> {
+        let (oldest, newest) = match self.order {
+            Order::Asc => (self.cursor, self.cut),
+            Order::Desc => (self.cut, self.cursor),
+        };
+        let open =
+            oldest.map_or(Time::MIN, |id| id.time)..newest.map_or(Time::MAX, |id| id.time.plus_millis(1));
+        overlap(&open, &search.times)
+    }
+
+    /// Takes the best of some blocks' matching rows, and says for each block whether it could be read.
+    /// Only the rows that get in become records, so most blocks never unpack their text.
+    pub fn offer(&mut self, blocks: &[(&Rows, &[u32])]) -> Vec<Result<(), Damaged>> {
+        let mut offered = Vec::new();
+        for (block, (rows, selected)) in blocks.iter().enumerate() {
+            offered.extend(
+                selected.iter().map(|row| (rows.id(*row), block, *row)).filter(|(id, ..)| self.wants(id)),
+            );
+        }
+        if offered.len() > self.limit {
+            let (_, (cut, ..), _) =
+                offered.select_nth_unstable_by(self.limit, |a, b| self.compare(&a.0, &b.0));
+            self.cut = Some(*cut);
+            offered.truncate(self.limit);
+        }
+        let mut chosen = vec![Vec::new(); blocks.len()];
+        offered.into_iter().for_each(|(_, block, row)| chosen[block].push(row));
+        let taken = blocks.iter().zip(chosen).map(|((rows, _), chosen)| {
+            if !chosen.is_empty() {
+                for hit in hits(rows, chosen.into_iter())? {
+                    self.bytes += hit.record.message.len();
+                    self.hits.insert(hit.record.id, hit);
+                }
+            }
+            Ok(())
+        });
+        let taken = taken.collect();
+        self.trim();
+        taken
+    }
+
+    fn trim(&mut self) {
+        loop {
+            let too_many =
+                self.hits.len() > self.limit || (self.bytes > limits::PAGE_BYTES && self.hits.len() > 1);
+            let worst =
+                if self.order == Order::Asc { self.hits.keys().next_back() } else { self.hits.keys().next() };
+            let Some(worst) = worst.copied().filter(|worst| too_many || !self.wants(worst)) else { return };
+            if self.wants(&worst) {
+                self.cut = Some(worst);
+            }
+            self.bytes -= self.hits.remove(&worst).map_or(0, |hit| hit.record.message.len());
+        }
+    }
+
+    fn into_found(self, notices: Vec<Notice>) -> Found {
+        let mut hits: Vec<_> = self.hits.into_values().collect();
+        if self.order == Order::Desc {
+            hits.reverse();
+        }
+        Found { hits, more: self.cut.is_some(), notices }
+    }
+}
+
+impl Store {
+    /// Up to `limit` matching records that come after `cursor` in the given order.
+    pub fn page(
+        &self,
+        search: &Search,
+        order: Order,
+        cursor: Option<RecordId>,
+        limit: usize,
+    ) -> Result<Found> {
+        self.in_passes(search, |pass| {
+            let mut best = Best { order, limit, cursor, hits: BTreeMap::new(), bytes: 0, cut: None };
+            let mut notices = Vec::new();
+            let mut days = Vec::from_iter(pass.days(&best.times(search)));
+            if order == Order::Desc {
+                days.reverse();
+            }
+            for day in days {
+                pass.page_of_day(day, &mut best, &mut notices)?;
+            }
+            if let Some(flume) = &self.flume {
+                for stream in pass.flume_streams() {
+                    flume.page(stream, search, pass.change_over, &mut best)?;
+                }
+            }
+            Ok(best.into_found(notices))
+        })
+    }
+}
+
+impl Pass<'_> {
+    fn page_of_day(&self, day: u32, best: &mut Best, notices: &mut Vec<Notice>) -> Result<(), Interrupted> {
+        let times =
+            overlap(&best.times(self.search), &(Time::start_of_day(day)..Time::start_of_day(day + 1)));
+        if times.is_empty() {
+            return Ok(());
+        }
+        let mut candidates = self.candidates(day, &times)?;
+        match best.order {
+            Order::Asc => candidates.sort_unstable_by_key(|candidate| candidate.window.times.start),
+            Order::Desc => candidates.sort_unstable_by_key(|candidate| -candidate.window.times.end.millis()),
+        }
+        let (mut rest, mut budget) = (&candidates[..], FIRST_WAVE_BYTES);
+        loop {
+            let open = best.times(self.search);
+            let useful = |candidate: &Candidate| !overlap(&candidate.window.times, &open).is_empty();
+            rest = &rest[..rest.partition_point(useful)];
+            if rest.is_empty() {
+                return Ok(());
+            }
+            let wave;
+            (wave, rest) = rest.split_at(wave_len(rest, budget));
+            budget = WAVE_BYTES.min(budget * 4);
+
+            let opened = self.open(day, wave, |rows, selected| Ok((rows, selected)))?;
+            let readable: Vec<_> =
+                opened.iter().flatten().map(|(rows, selected)| (rows, &selected[..])).collect();
+            let mut taken = best.offer(&readable).into_iter();
+            for (candidate, opened) in wave.iter().zip(&opened) {
+                if opened.is_err() || taken.next() != Some(Ok(())) {
+                    notices.push(candidate.damage());
+                }
+            }
+        }
+    }
+
+    pub fn flume_streams(&self) -> impl Iterator<Item = &logvane_model::Stream> {
+        let included = !self.search.positions_of(crate::FLUME_SOURCE).is_empty();
+        self.search.scope.iter().flat_map(|owner| &owner.flume_streams).filter(move |_| included)
+    }
+}
