@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use logvane_model::{Level, Time};
+use logvane_model::{Level, Time, limits::RECORD_BYTES};
 use serde_json::{Map, Value};
 
 use crate::{
@@ -76,8 +76,9 @@ impl JsonRecord {
         let keys = keys_of(&object)?;
         let mut record = Self { layout: keys.layout, time: take_time(&mut object, zone), ..Self::default() };
         let mut trace = String::new();
-        if let Some(thrown) = object.remove("thrown") {
-            print_thrown(&thrown, "", "", &mut trace);
+        if let Some(thrown @ Value::Object(_)) = object.get("thrown") {
+            print_thrown(thrown, "", "", &mut trace);
+            object.remove("thrown");
         }
         // With `objectMessageAsJsonObject` the message is an object, and must not be taken apart.
         record.message = object.remove("message").map(text_of).unwrap_or_default();
@@ -96,7 +97,7 @@ impl JsonRecord {
             record.message.push('\n');
         }
         record.message = clean::record(&(record.message + &trace), &mut String::new()).into();
-        Some(record)
+        (record.message.len() <= RECORD_BYTES).then_some(record)
     }
 
     fn add(&mut self, keys: &Keys, key: String, value: String) {

@@ -2,7 +2,7 @@
 
 mod address;
 mod error;
-pub(crate) mod replies;
+mod replies;
 
 use std::{collections::BTreeMap, fmt, io, time::Duration};
 
@@ -54,6 +54,11 @@ impl Client {
         let http = builder().build().or_else(|_| builder().tls_certs_only([]).build());
         let http = http.map_err(|error| FlinkError::from_transport(&address.shown, error))?;
         Ok(Self { http, address, request_timeout: REQUEST_TIMEOUT, file_idle_timeout: FILE_IDLE_TIMEOUT })
+    }
+
+    /// Sets how long a request may take, and how long a file's transfer may be silent.
+    pub fn with_timeouts(self, request_timeout: Duration, file_idle_timeout: Duration) -> Self {
+        Self { request_timeout, file_idle_timeout, ..self }
     }
 
     /// The base URL, safe to show: it has no user, password or query.

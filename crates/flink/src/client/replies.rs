@@ -59,7 +59,7 @@ fn time(millis: Option<i64>) -> Option<Time> {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct JobDetails {
+pub(super) struct JobDetails {
     vertices: Option<Vec<VertexDetails>>,
     plan: Option<JobPlan>,
 }

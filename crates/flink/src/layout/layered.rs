@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, thread};
 
 use dagre::{
-    EdgeLabel, LayoutOptions, NodeLabel, RankDir,
+    EdgeLabel, LayoutOptions, NodeLabel, RankDir, Ranker,
     graph::{Graph, GraphOptions},
     layout::types::LabelPos,
 };
@@ -15,7 +15,9 @@ use super::{
 };
 
 /// Dagre's time grows faster than the number of columns that links cross, summed over all links.
-const DAGRE_CROSSINGS: usize = 1500;
+const DAGRE_CROSSINGS: usize = 2500;
+/// The ranking that gives the shortest links takes seconds on large, tangled graphs.
+const BEST_RANKING_LINKS: usize = 300;
 /// Dagre recurses along paths.
 const DAGRE_STACK_BYTES: usize = 64 << 20;
 
@@ -59,6 +61,7 @@ fn with_dagre(rooms: &BTreeMap<usize, Size>, links: &[Link], gaps: Gaps) -> Opti
         ranksep: gaps.columns.into(),
         nodesep: gaps.rows.into(),
         edgesep: (gaps.rows / 2.0).into(),
+        ranker: if links.len() <= BEST_RANKING_LINKS { Ranker::NetworkSimplex } else { Ranker::TightTree },
         tie_keep_first: true,
         ..LayoutOptions::default()
     };

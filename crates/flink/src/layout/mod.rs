@@ -26,7 +26,7 @@ const COUNTS_WIDTH: f32 = 96.0;
 /// Fills in every frame, label and route, and the graph's size. The same graph gives the same result.
 ///
 /// An edge that leaves a chain from one of its nodes is drawn from the chain. An edge with an unknown
-/// end gets no route. It can take a second for the largest graphs, so keep it off async threads.
+/// end gets no route. It can take seconds for the largest graphs, so keep it off async threads.
 pub fn lay_out(graph: &mut Graph) {
     for node in &mut graph.nodes {
         node.label = label::shorten(&node.name);

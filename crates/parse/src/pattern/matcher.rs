@@ -6,7 +6,7 @@ use logvane_model::{Level, Time};
 use memchr::{memchr, memchr2, memchr3};
 
 use super::{
-    Field, Pattern, Step,
+    Field, Pattern, Role, Step,
     field::{Shape, is_balanced},
 };
 use crate::{
@@ -81,7 +81,15 @@ impl Matcher<'_> {
                     let is_there = rest.len() >= text.len() && text.iter().zip(rest).all(|(a, b)| a == b);
                     is_there.then_some(text.len())?
                 }
-                Step::Spaces(expected) => self.spaces(*expected, step, at)?,
+                Step::Spaces(expected) => {
+                    let (exact, all) = self.spaces(*expected, step, at)?;
+                    // Extra spaces may stand around a field that is empty.
+                    let is_before_field = matches!(steps.get(step), Some(Step::Field(_) | Step::Indent(_)));
+                    if all > exact && is_before_field && self.attempt(step, at + exact, at) {
+                        return Some(());
+                    }
+                    all
+                }
                 Step::Indent(width) => leading_spaces(rest, *width),
                 Step::Fill(width) => {
                     let value = self.line.get(value_start..at).unwrap_or_default();
@@ -139,25 +147,21 @@ impl Matcher<'_> {
         (self.fuel > 0).then_some(())
     }
 
-    /// How many spaces to pass. Extra ones are passed only where nothing else can own them.
+    /// How many of the expected spaces are there, and how many may be passed.
     #[inline]
-    fn spaces(&mut self, expected: usize, next: usize, at: usize) -> Option<usize> {
+    fn spaces(&mut self, expected: usize, next: usize, at: usize) -> Option<(usize, usize)> {
         let line = self.line.as_bytes();
         let exact = leading_spaces(&line[at..], expected);
         if exact == 0 {
             // Padding may have taken the space, and editors trim it from the end of a line.
-            return (at == line.len() || line[..at].ends_with(b" ")).then_some(0);
+            return (at == line.len() || line[..at].ends_with(b" ")).then_some((0, 0));
         }
-        if line.get(at + exact) != Some(&b' ') || matches!(self.steps.get(next), Some(Step::Message)) {
-            return Some(exact);
+        if matches!(self.steps.get(next), Some(Step::Message)) {
+            return Some((exact, exact));
         }
-        let all = leading_spaces(&line[at..], usize::MAX);
-        self.spend(all)?;
-        let next_may_be_empty = matches!(self.steps.get(next), Some(Step::Field(_) | Step::Indent(_)));
-        let captures = self.found.captures.len();
-        let exact_fits = next_may_be_empty && self.attempt(next, at + exact, at);
-        self.found.captures.truncate(captures);
-        Some(if exact_fits { exact } else { all })
+        let extra = leading_spaces(&line[at + exact..], usize::MAX);
+        self.spend(extra)?;
+        Some((exact, exact + extra))
     }
 
     /// Tries each possible end of a field, nearest first.
@@ -172,7 +176,7 @@ impl Matcher<'_> {
                 let value = &room[..from + next_stop(field, &room[from..])];
                 let end = start + value.len();
                 from = value.len() + 1;
-                let scans_value = field.prefers_balance || field.role != super::Role::Thread;
+                let scans_value = field.prefers_balance || field.role != Role::Thread;
                 self.spend(if scans_value { 1 + value.len() / 4 } else { 1 })?;
                 let fits = self.line.is_char_boundary(end)
                     && field.accepts(value)
@@ -191,14 +195,22 @@ impl Matcher<'_> {
 
     /// The message takes all that the steps after it can spare.
     fn message(&mut self, next: usize, start: usize) -> Option<()> {
-        let mut end = self.line.len();
-        if next < self.steps.len() {
-            let line = self.line;
-            let mut ends = (start..=end).rev().filter(|end| line.is_char_boundary(*end));
-            let before_trailer =
-                ends.find(|end| !line[..*end].ends_with(' ') && self.attempt(next, *end, *end));
-            end = before_trailer.or(self.may_lack_trailer.then_some(end))?;
-        }
+        let line = self.line;
+        let end = match self.steps.get(next) {
+            None => line.len(),
+            // With nothing between them, the field cannot be told from the message.
+            Some(Step::Field(_)) => line.len(),
+            Some(following) => {
+                let owns_spaces = matches!(following, Step::Spaces(_));
+                let can_end = |end: &usize| {
+                    line.is_char_boundary(*end)
+                        && !(owns_spaces && *end > start && line[..*end].ends_with(' '))
+                };
+                let mut ends = (start..line.len()).rev().chain([line.len()]).filter(can_end);
+                ends.find(|end| self.attempt(next, *end, *end))
+                    .or(self.may_lack_trailer.then_some(line.len()))?
+            }
+        };
         self.found.message = Some(start..end);
         self.line.is_char_boundary(start).then_some(())
     }
