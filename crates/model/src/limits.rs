@@ -33,8 +33,11 @@ pub const GRAPH_EDGES: usize = 4000;
 /// A JSON request's body, and a message on the tail socket.
 pub const REQUEST_BYTES: usize = 2 << 20;
 
-/// A batch posted to the ingest endpoint, as sent and again when unpacked.
-pub const BATCH_BYTES: usize = 64 << 20;
+/// A batch posted to the ingest endpoint, as sent and again when unpacked. An import's are under 80 MiB.
+pub const BATCH_BYTES: usize = 128 << 20;
 
-/// Rows read to count one stream of the Flume table, which has no summaries.
-pub const FLUME_COUNT_ROWS: usize = 20_000;
+/// Rows read of each node in the Flume table, which has no summaries, for a count that was asked for.
+pub const FLUME_COUNT_ROWS: usize = 1_000_000;
+
+/// And for the counts that pages show by themselves.
+pub const FLUME_BADGE_ROWS: usize = 10_000;

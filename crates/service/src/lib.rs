@@ -1,1 +1,151 @@
+//! What users can do, as methods on one handle.
+//!
+//! Pages, API routes and commands are thin doors to [`Service`]. Every method takes its [`Caller`]
+//! and checks that caller's rights. The crate depends on all the others under `crates/`, and knows
+//! neither HTTP nor Leptos.
 
+mod caller;
+mod clusters;
+mod facts;
+mod forget;
+mod instances;
+mod logs;
+mod sources;
+mod upkeep;
+
+use std::{sync::Arc, time::Duration};
+
+use logvane_ingest::{Kafka, KafkaSettings, Live, ReadOptions};
+use logvane_model::{ClusterAddress, Error, Overview, Result, StoreKind};
+use logvane_store::Store;
+use parking_lot::Mutex;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+pub use caller::{Caller, Role};
+pub use logs::Tail;
+
+use crate::{
+    caller::Right,
+    clusters::{Clusters, Pulls},
+    instances::{CountCache, IndexCache},
+    logs::ProgressCache,
+};
+
+/// What a server does beside answering calls.
+#[derive(Default)]
+pub struct Duties {
+    /// Clusters to watch, by name, beside those that were added through the API.
+    pub clusters: Vec<(String, ClusterAddress)>,
+    pub kafka: Option<KafkaSettings>,
+    /// How files pulled from Flink are read.
+    pub reading: ReadOptions,
+    /// Days that are older than this are dropped.
+    pub retention: Option<Duration>,
+    /// The data is a recording.
+    pub recording: bool,
+}
+
+#[derive(Clone)]
+pub struct Service(Arc<Core>);
+
+struct Core {
+    store: Arc<Store>,
+    live: Arc<Live>,
+    kafka: Mutex<Option<Kafka>>,
+    reading: ReadOptions,
+    recording: bool,
+    clusters: Clusters,
+    pulls: Pulls,
+    index: IndexCache,
+    counts: CountCache,
+    progress: ProgressCache,
+    stopping: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Service {
+    /// A service that only answers calls, for one command.
+    pub fn new(store: Arc<Store>) -> Self {
+        Self::with(store, &Duties::default())
+    }
+
+    /// A service that also reads Kafka, watches clusters and keeps the store tidy, until [`Self::stop`].
+    pub async fn start(store: Arc<Store>, duties: Duties) -> Result<Self> {
+        let service = Self::with(store, &duties);
+        service.watch_clusters(duties.clusters).await?;
+        if let Some(settings) = duties.kafka {
+            let start = |core: &Arc<Core>| Kafka::start(settings, core.store.clone(), core.live.clone());
+            *service.0.kafka.lock() = Some(service.blocking(start).await?);
+        }
+        service.spawn(service.clone().keep_tidy(duties.retention));
+        Ok(service)
+    }
+
+    /// Stores what was read from Kafka, and ends every tail and background task.
+    pub async fn stop(&self) {
+        self.0.stopping.cancel();
+        self.0.tasks.close();
+        let kafka = self.0.kafka.lock().take();
+        // A panic there has been logged.
+        let _ = tokio::task::spawn_blocking(|| drop(kafka)).await;
+        self.0.tasks.wait().await;
+    }
+
+    pub async fn overview(&self, caller: &Caller) -> Result<Overview> {
+        caller.require(Right::Read)?;
+        let kafka = self.0.kafka.lock();
+        Ok(Overview {
+            recording: self.0.recording,
+            store: if self.0.store.is_shared() { StoreKind::Hbase } else { StoreKind::Embedded },
+            topics: kafka.as_ref().map(|kafka| kafka.topics().to_vec()).unwrap_or_default(),
+            ingest_problem: kafka.as_ref().and_then(Kafka::problem),
+            clusters: self.0.clusters.list(),
+        })
+    }
+
+    fn with(store: Arc<Store>, duties: &Duties) -> Self {
+        Self(Arc::new(Core {
+            store,
+            live: Arc::default(),
+            kafka: Mutex::default(),
+            reading: duties.reading.clone(),
+            recording: duties.recording,
+            clusters: Clusters::default(),
+            pulls: Pulls::default(),
+            index: IndexCache::default(),
+            counts: CountCache::default(),
+            progress: ProgressCache::default(),
+            stopping: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        }))
+    }
+
+    /// Runs store calls off the async threads.
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Arc<Core>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let core = self.0.clone();
+        self.0.tasks.spawn_blocking(move || work(&core)).await.unwrap_or_else(|error| {
+            tracing::error!("a store call ended early: {error}");
+            Err(Error::internal("Logvane met a fault of its own; its log has the details"))
+        })
+    }
+
+    /// Runs a background task until it ends or the service stops.
+    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) -> tokio::task::AbortHandle {
+        self.0.tasks.spawn(self.0.stopping.clone().run_until_cancelled_owned(task)).abort_handle()
+    }
+}
+
+/// Checks text that will be an id or a name in pages and URLs.
+fn check_name(what: &str, name: &str) -> Result<()> {
+    let most = logvane_model::limits::NAME_BYTES;
+    if name.trim().is_empty() || name.chars().any(char::is_control) {
+        Err(Error::invalid(format!("the {what} is empty or holds control characters; give it as plain text")))
+    } else if name.len() > most {
+        Err(Error::too_large(format!("the {what} is longer than {most} bytes; shorten it")))
+    } else {
+        Ok(())
+    }
+}

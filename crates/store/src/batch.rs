@@ -1,5 +1,8 @@
 //! What a writer hands over at once, and its form on the way to a server.
 
+use std::ops::RangeInclusive;
+
+use logvane_model::{Owner, Time, limits};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -36,6 +39,13 @@ impl Batch {
         self.blocks.iter().map(|block| block.summary.counts.total()).sum()
     }
 
+    /// The owner and the times of each block.
+    pub fn contents(&self) -> impl Iterator<Item = (&Owner, RangeInclusive<Time>)> {
+        let filled = self.blocks.iter().filter(|block| block.summary.counts.total() > 0);
+        filled
+            .map(|block| (&block.stream.owner, Time::from_millis(block.summary.earliest)..=block.key.latest))
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let facts = serde_json::to_string(&self.facts).expect("facts are plain data");
         let bodies: Vec<&[u8]> = self.blocks.iter().map(|block| &block.body[..]).collect();
@@ -51,11 +61,18 @@ impl Batch {
             bytes.strip_prefix(MAGIC).ok_or(bad("it does not start as one; check both versions"))?;
         let (facts, bodies): (&str, Vec<&[u8]>) =
             postcard::from_bytes(content).or(Err(bad("it is cut short; send it again")))?;
-        let blocks = bodies.into_iter().map(|body| Block::from_body(body.into()));
+        let (mut blocks, mut unpacked) = (Vec::new(), 0);
+        for body in bodies {
+            let block =
+                Block::from_body(body.into()).or(Err(bad("a block in it is damaged; send it again")))?;
+            unpacked += block.summary.bytes;
+            if unpacked > limits::BATCH_BYTES as u64 {
+                return Err(bad("it is too large when unpacked; send smaller batches"));
+            }
+            blocks.push(block);
+        }
         Ok(Self {
-            blocks: blocks
-                .collect::<Result<_, _>>()
-                .or(Err(bad("a block in it is damaged; send it again")))?,
+            blocks,
             facts: serde_json::from_str(facts).or(Err(bad("its facts are damaged; send it again")))?,
         })
     }

@@ -45,32 +45,25 @@ impl Removal {
 }
 
 impl Store {
-    /// Drops the days that ended before `cutoff`, and returns the owners that have nothing left.
-    pub fn expire(&self, cutoff: Time) -> Result<Vec<Owner>> {
+    /// Drops the days that ended before `cutoff`. Links stay, since an instance can outlive one of its owners.
+    pub fn expire(&self, cutoff: Time) -> Result<()> {
         let mut expired: BTreeMap<u32, Vec<Owner>> = BTreeMap::new();
         for DayOwner { day, owner } in self.catalog.list(&FactKey::ALL)? {
             if day < cutoff.day() {
                 expired.entry(day).or_default().push(owner);
             }
         }
-        let mut emptied = Vec::new();
         for (day, owners) in &expired {
             let prefixes: Vec<_> =
                 owners.iter().map(|owner| BlockKey::owner_prefix(hash_of(owner), *day)).collect();
             self.engine.drop_day(*day, &prefixes)?;
             for owner in owners {
-                if self.unlist_day(owner, *day)? {
-                    emptied.push(owner.clone());
-                }
+                self.unlist_day(owner, *day)?;
             }
             self.mark_removal((*day).into())?;
             self.engine.drop_day(*day, &prefixes)?;
         }
-        if !expired.is_empty() {
-            self.remove_links(&emptied)?;
-            self.engine.purge(&[Space::Catalog])?;
-        }
-        Ok(emptied)
+        if expired.is_empty() { Ok(()) } else { self.engine.purge(&[Space::Catalog]) }
     }
 
     /// Removes all records of these owners, and the links to them. Their sources stay known, so
@@ -92,8 +85,7 @@ impl Store {
     }
 
     /// Removes a source's records and all memory of it, so that a file can be imported anew.
-    /// Returns the owners that have nothing left.
-    pub fn forget_source(&self, source: SourceId) -> Result<Vec<Owner>> {
+    pub fn forget_source(&self, source: SourceId) -> Result<()> {
         let group = FactKey::ALL.number(source.0);
         // These go first: after a crash the file must not pass for stored.
         self.catalog.remove::<FileCheckpoint>(&FactKey::ALL, |checkpoint| checkpoint.source == source)?;
@@ -121,8 +113,7 @@ impl Store {
         self.catalog.remove::<Source>(&group, |_| true)?;
         self.mark_removal(source.0)?;
         let days = BTreeSet::from_iter(touched.iter().map(|(_, day)| *day));
-        self.engine.purge(&days.into_iter().map(Space::Day).chain([Space::Catalog]).collect::<Vec<_>>())?;
-        Ok(emptied)
+        self.engine.purge(&days.into_iter().map(Space::Day).chain([Space::Catalog]).collect::<Vec<_>>())
     }
 
     /// Returns how many blocks were deleted, and how many are left.
@@ -198,7 +189,8 @@ impl Store {
         Ok(())
     }
 
-    fn remove_links(&self, owners: &[Owner]) -> Result<()> {
+    /// Removes the links that start from these owners.
+    pub fn remove_links(&self, owners: &[Owner]) -> Result<()> {
         let is_gone = |link: &Link| {
             owners.iter().any(|owner| match (owner, link) {
                 (Owner::Run(id), Link::RunJob { run, .. }) => id == run,

@@ -213,7 +213,7 @@ impl Destination for Store {
     }
 
     fn forget(&self, source: SourceId) -> Result<()> {
-        self.forget_source(source).map(drop)
+        self.forget_source(source)
     }
 }
 

@@ -43,9 +43,7 @@ impl Client {
     /// Takes `host:port`, or any URL of Flink's UI. It sends no request.
     pub fn new(url: &str) -> Result<Self, FlinkError> {
         let address = Address::new(url)?;
-        // It fails only where a provider is installed already.
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs only a C compiler")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        install_tls();
         let builder = || {
             let builder = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).referer(false);
             if address.is_loopback() { builder.no_proxy() } else { builder }
@@ -68,6 +66,11 @@ impl Client {
 
     pub async fn version(&self) -> Result<String, FlinkError> {
         Ok(self.get::<replies::Config>(&["config"]).await?.flink_version)
+    }
+
+    /// How far the JobManager's clock is ahead of UTC, which its log times do not say.
+    pub async fn utc_offset_seconds(&self) -> Result<Option<i32>, FlinkError> {
+        Ok(self.get::<replies::Config>(&["config"]).await?.timezone_offset.map(|millis| millis / 1000))
     }
 
     pub async fn jobs(&self) -> Result<Vec<JobSummary>, FlinkError> {
@@ -182,4 +185,11 @@ fn under<'a>(before: &[&'a str], process: &'a str, after: &[&'a str]) -> Vec<&'a
         FlinkProcess::JOB_MANAGER => [before, &["jobmanager"], after].concat(),
         id => [before, &["taskmanagers", id], after].concat(),
     }
+}
+
+/// Must come before any HTTP client is made in this process.
+pub fn install_tls() {
+    // It fails only where a provider is installed already.
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs only a C compiler")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }

@@ -22,6 +22,8 @@ pub struct JobSummary {
 #[serde(rename_all = "kebab-case")]
 pub(super) struct Config {
     pub flink_version: String,
+    /// In milliseconds.
+    pub timezone_offset: Option<i32>,
 }
 
 #[derive(Deserialize)]

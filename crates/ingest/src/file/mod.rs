@@ -62,6 +62,8 @@ pub struct LogFile {
     pub name: String,
     pub process: String,
     pub kind: SourceKind,
+    /// The zone of the machine that wrote it, where known. `--timezone` wins over it.
+    pub zone: Option<String>,
 }
 
 pub struct Import<'a> {
@@ -86,7 +88,10 @@ impl Import<'_> {
         let settings = match &known {
             Known::Same(checkpoint) | Known::Grown(checkpoint) => self.options.over(&checkpoint.settings)?,
             Known::OlderCopy(checkpoint) => return Ok(nothing_new(checkpoint)),
-            Known::Not => self.options.settings()?,
+            Known::Not => {
+                let timezone = self.options.timezone.clone().or(log.zone.clone());
+                ReadOptions { timezone, ..self.options.clone() }.settings()?
+            }
         };
         if settings.encoding.is_none() && start.is_binary() {
             return Err(FileError::NotText);

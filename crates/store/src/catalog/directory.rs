@@ -136,6 +136,10 @@ impl Directory {
         directory
     }
 
+    pub fn is_in_flume_table(&self) -> bool {
+        !self.flume_places.is_empty()
+    }
+
     pub(crate) fn add(&mut self, detail: Detail) {
         match detail {
             Detail::Day(day) => self.days.extend([day]),

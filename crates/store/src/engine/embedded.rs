@@ -28,8 +28,15 @@ pub struct Embedded {
 }
 
 impl Embedded {
+    /// Where in the data folder its files are.
+    pub const SUBFOLDER: &str = "store";
+
+    pub fn exists_in(folder: &Path) -> bool {
+        folder.join(Self::SUBFOLDER).is_dir()
+    }
+
     pub fn open(folder: &Path) -> Result<Self> {
-        let opened = Database::builder(folder.join("store"))
+        let opened = Database::builder(folder.join(Self::SUBFOLDER))
             .cache_size(CACHE_BYTES)
             .max_journaling_size(JOURNAL_BYTES)
             .open();

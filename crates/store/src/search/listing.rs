@@ -124,7 +124,8 @@ impl Pass<'_> {
                 times: overlap(times, &(part.block.earliest().max(since)..latest.plus_millis(1))),
                 positions: overlap(&part.positions, &self.search.positions_of(source)),
             };
-            let ruled_out = window.times.is_empty()
+            let ruled_out = (SourceKind::Pulled.has(source) && !scope.with_pulled)
+                || window.times.is_empty()
                 || window.positions.is_empty()
                 || part.block.summary.is_some_and(|summary| self.search.matcher.rules_out(summary.counts));
             (!ruled_out).then_some(Candidate { block: part.block, window })

@@ -19,7 +19,7 @@ pub(crate) use page::Best;
 pub use tally::Tally;
 
 use crate::{
-    Directory, Rows, SourceKind,
+    Directory, Rows,
     block::{Damaged, hash_of},
 };
 
@@ -31,6 +31,7 @@ pub struct OwnerScope {
     /// `None` for all of them.
     places: Option<HashSet<u64>>,
     flume_streams: Vec<Stream>,
+    with_pulled: bool,
 }
 
 impl OwnerScope {
@@ -45,7 +46,13 @@ impl OwnerScope {
             days: directory.days.clone(),
             places: Some(directory.places.iter().filter(|place| wanted(place)).map(hash_of).collect()),
             flume_streams: directory.flume_places.iter().filter(|place| wanted(place)).map(stream).collect(),
+            with_pulled: true,
         }
+    }
+
+    /// Says whether files pulled from Flink count. They do unless told otherwise.
+    pub fn with_pulled(self, with_pulled: bool) -> Self {
+        Self { with_pulled, ..self }
     }
 }
 
@@ -56,8 +63,6 @@ pub struct Search {
     pub times: Range<Time>,
     /// If given, only these positions of these sources.
     pub positions: Option<BTreeMap<SourceId, Range<u64>>>,
-    /// Leaves out files pulled from Flink, for an instance whose lines also came another way.
-    pub without_pulled: bool,
 }
 
 impl Search {
@@ -65,7 +70,7 @@ impl Search {
 
     /// Every record in a scope.
     pub fn of(scope: Vec<OwnerScope>) -> Self {
-        Self { scope, matcher: Arc::default(), times: Self::ALL_TIME, positions: None, without_pulled: false }
+        Self { scope, matcher: Arc::default(), times: Self::ALL_TIME, positions: None }
     }
 
     /// The matching records of rows that are not from the store, such as the tail's.
@@ -78,7 +83,6 @@ impl Search {
 
     fn positions_of(&self, source: SourceId) -> Range<u64> {
         match &self.positions {
-            _ if self.without_pulled && SourceKind::Pulled.has(source) => 0..0,
             Some(positions) => positions.get(&source).cloned().unwrap_or(0..0),
             None => 0..u64::MAX,
         }

@@ -1,0 +1,190 @@
+//! The clusters that are watched: those from flags, and those added through the API.
+
+mod files;
+mod watcher;
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use logvane_flink::{Client, FlinkError};
+use logvane_model::{Cluster, ClusterAddress, Error, ErrorKind, Result, Time};
+use logvane_store::FactKey;
+use parking_lot::Mutex;
+use tokio::task::AbortHandle;
+
+pub(crate) use files::Pulls;
+
+use crate::{
+    Caller, Right, Service, check_name,
+    facts::{AddedCluster, SeenJob},
+};
+
+/// How soon a cluster that was added through another server is watched by this one.
+const SYNC_EVERY: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub(crate) struct Clusters {
+    watched: Mutex<BTreeMap<String, Watched>>,
+    /// Held from reading the stored clusters until the watchers match them.
+    syncing: tokio::sync::Mutex<()>,
+}
+
+struct Watched {
+    /// As given, so it may hold a password.
+    address: String,
+    from_flag: bool,
+    client: Client,
+    status: Arc<Mutex<Status>>,
+    task: AbortHandle,
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+/// What the latest polls found.
+#[derive(Default)]
+struct Status {
+    version: Option<String>,
+    seen: Option<Time>,
+    problem: Option<String>,
+    jobs: HashSet<String>,
+}
+
+impl Clusters {
+    pub fn list(&self) -> Vec<Cluster> {
+        let describe = |(name, watched): (&String, &Watched)| {
+            let status = watched.status.lock();
+            let (version, seen, problem) = (status.version.clone(), status.seen, status.problem.clone());
+            Cluster { name: name.clone(), url: watched.client.url().into(), version, seen, problem }
+        };
+        self.watched.lock().iter().map(describe).collect()
+    }
+
+    pub fn job_page(&self, job: &SeenJob) -> Option<String> {
+        let watched = self.watched.lock();
+        let watched =
+            watched.get(&job.cluster).filter(|watched| watched.status.lock().jobs.contains(&job.id))?;
+        Some(watched.client.job_page(&job.id, job.state))
+    }
+
+    /// When Flink last confirmed a job's state, if it no longer does and the state is not final.
+    pub fn unconfirmed_since(&self, job: &SeenJob) -> Option<Time> {
+        let watched = self.watched.lock();
+        let status = watched.get(&job.cluster).map(|watched| watched.status.lock());
+        match status.as_deref() {
+            _ if job.state.is_final() => None,
+            Some(Status { seen: None, problem: None, .. }) => None,
+            Some(status) if status.jobs.contains(&job.id) => status.seen.filter(|_| status.problem.is_some()),
+            _ => Some(job.seen),
+        }
+    }
+
+    fn client(&self, name: &str) -> Result<Client> {
+        self.watched.lock().get(name).map(|watched| watched.client.clone()).ok_or_else(|| unknown(name))
+    }
+
+    fn refuse_if_from_flag(&self, name: &str) -> Result<()> {
+        if self.watched.lock().get(name).is_some_and(|watched| watched.from_flag) {
+            return Err(Error::invalid(format!("cluster {name} is set by --flink; change it there")));
+        }
+        Ok(())
+    }
+}
+
+impl Service {
+    pub async fn cluster(&self, caller: &Caller, name: &str) -> Result<Cluster> {
+        caller.require(Right::Read)?;
+        self.0.clusters.list().into_iter().find(|cluster| cluster.name == name).ok_or_else(|| unknown(name))
+    }
+
+    /// Adds a cluster, or changes its URL.
+    pub async fn put_cluster(&self, caller: &Caller, name: &str, address: ClusterAddress) -> Result<Cluster> {
+        caller.require(Right::Operate)?;
+        client_for(name, &address.url)?;
+        self.store_cluster(AddedCluster { name: name.into(), url: Some(address.url) }).await?;
+        self.cluster(caller, name).await
+    }
+
+    /// Stops watching a cluster. Its instances and their logs stay.
+    pub async fn remove_cluster(&self, caller: &Caller, name: &str) -> Result<()> {
+        caller.require(Right::Operate)?;
+        self.0.clusters.client(name)?;
+        self.store_cluster(AddedCluster { name: name.into(), url: None }).await
+    }
+
+    pub(crate) async fn watch_clusters(&self, from_flags: Vec<(String, ClusterAddress)>) -> Result<()> {
+        for (name, address) in from_flags {
+            if self.0.clusters.client(&name).is_ok() {
+                return Err(Error::invalid(format!(
+                    "two clusters are called {name}; write --flink NAME=URL for each"
+                )));
+            }
+            self.watch(name, address.url, true)?;
+        }
+        self.sync_clusters().await?;
+        if self.0.store.is_shared() {
+            let service = self.clone();
+            self.spawn(async move {
+                loop {
+                    tokio::time::sleep(SYNC_EVERY).await;
+                    if let Err(error) = service.sync_clusters().await {
+                        tracing::debug!("cannot read the list of clusters: {error}");
+                    }
+                }
+            });
+        }
+        Ok(())
+    }
+
+    async fn store_cluster(&self, cluster: AddedCluster) -> Result<()> {
+        self.0.clusters.refuse_if_from_flag(&cluster.name)?;
+        self.blocking(move |core| Ok(core.store.catalog().put(&cluster)?)).await?;
+        self.sync_clusters().await
+    }
+
+    async fn sync_clusters(&self) -> Result<()> {
+        let _alone = self.0.clusters.syncing.lock().await;
+        let added: Vec<AddedCluster> =
+            self.blocking(|core| Ok(core.store.catalog().list(&FactKey::ALL)?)).await?;
+        for AddedCluster { name, url } in added {
+            let mut watched = self.0.clusters.watched.lock();
+            if watched.get(&name).is_some_and(|known| known.from_flag || Some(&known.address) == url.as_ref())
+            {
+                continue;
+            }
+            watched.remove(&name);
+            drop(watched);
+            url.map(|url| self.watch(name, url, false)).transpose()?;
+        }
+        Ok(())
+    }
+
+    fn watch(&self, name: String, address: String, from_flag: bool) -> Result<()> {
+        let (client, status) = (client_for(&name, &address)?, Arc::<Mutex<Status>>::default());
+        let task = self.spawn(watcher::Watcher::new(self, &name, &client, &status).run());
+        self.0.clusters.watched.lock().insert(name, Watched { address, from_flag, client, status, task });
+        Ok(())
+    }
+}
+
+fn client_for(name: &str, url: &str) -> Result<Client> {
+    check_name("cluster name", name)?;
+    Client::new(url).map_err(|error| Error::invalid(error.to_string()))
+}
+
+fn unknown(name: &str) -> Error {
+    Error::not_found(format!("no cluster is called `{name}`; add it with --flink {name}=URL"))
+}
+
+fn flink_error(error: FlinkError) -> Error {
+    Error::new(
+        if error.is_not_found() { ErrorKind::NotFound } else { ErrorKind::Unavailable },
+        error.to_string(),
+    )
+}

@@ -1,0 +1,118 @@
+//! Polls one cluster and stores its jobs and plans. Each cluster has a task of its own with one
+//! request in flight, so one that hangs holds up no other.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use logvane_flink::{Client, JobSummary};
+use logvane_model::{ErrorKind, JobState, Result, Time};
+use logvane_store::Link;
+use parking_lot::Mutex;
+
+use super::{Status, flink_error};
+use crate::{
+    Service, check_name,
+    facts::{JobPlan, RunFact, RunPart, SeenJob, job_key},
+};
+
+const POLL_EVERY: Duration = Duration::from_secs(2);
+
+/// Global job parameters that carry a run id.
+const RUN_PARAMETERS: [&str; 2] = ["logvane.run", "runUid"];
+
+pub(super) struct Watcher {
+    service: Service,
+    cluster: String,
+    client: Client,
+    status: Arc<Mutex<Status>>,
+    /// Each job's state and time of change when it was last stored.
+    stored: HashMap<String, (JobState, i64)>,
+}
+
+impl Watcher {
+    pub fn new(service: &Service, cluster: &str, client: &Client, status: &Arc<Mutex<Status>>) -> Self {
+        let (service, client, status) = (service.clone(), client.clone(), status.clone());
+        Self { service, cluster: cluster.into(), client, status, stored: HashMap::new() }
+    }
+
+    pub async fn run(mut self) {
+        loop {
+            let problem = self.poll().await.err().map(|error| error.message);
+            let before = std::mem::replace(&mut self.status.lock().problem, problem.clone());
+            match problem {
+                Some(problem) if before.is_none() => tracing::warn!("cluster {}: {problem}", self.cluster),
+                None if before.is_some() => tracing::info!("cluster {} answers again", self.cluster),
+                _ => {}
+            }
+            tokio::time::sleep(POLL_EVERY).await;
+        }
+    }
+
+    async fn poll(&mut self) -> Result<()> {
+        let mut jobs = self.client.jobs().await.map_err(flink_error)?;
+        // A cluster that was away may have been upgraded.
+        let knows_version = matches!(*self.status.lock(), Status { version: Some(_), problem: None, .. });
+        let version = if knows_version { None } else { self.client.version().await.ok() };
+        {
+            let mut status = self.status.lock();
+            status.version = version.or(status.version.take());
+            status.seen = Some(Time::now());
+            status.jobs = jobs.iter().map(|job| job.id.clone()).collect();
+            self.stored.retain(|job, _| status.jobs.contains(job));
+        }
+
+        jobs.retain(|job| self.stored.get(&job.id) != Some(&(job.state, job.modified)));
+        jobs.sort_by_key(|job| (job.state.is_final(), std::cmp::Reverse(job.started)));
+        for job in jobs {
+            let change = (job.id.clone(), (job.state, job.modified));
+            if self.store(job).await? {
+                self.stored.extend([change]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether all of the job was stored. If not, the next poll tries again.
+    async fn store(&self, JobSummary { id, name, state, started, ended, .. }: JobSummary) -> Result<bool> {
+        let seen =
+            SeenJob { cluster: self.cluster.clone(), id, name, state, started, ended, seen: Time::now() };
+        if state.is_final() && self.has_stored_end(&seen).await? {
+            return Ok(true);
+        }
+        let plan = self.client.plan(&seen.id).await.map_err(flink_error);
+        let parameters = self.client.parameters(&seen.id).await.map_err(flink_error);
+        let may_come = |kind: Option<ErrorKind>| kind.is_some_and(|kind| kind != ErrorKind::NotFound);
+        let is_complete = !may_come(plan.as_ref().err().map(|error| error.kind))
+            && (state.is_final() || !may_come(parameters.as_ref().err().map(|error| error.kind)));
+        let parameters = parameters.unwrap_or_default();
+        let run = RUN_PARAMETERS.iter().find_map(|key| parameters.get(*key)).cloned();
+
+        let store = move |core: &Arc<crate::Core>| {
+            let (catalog, cluster, job) = (core.store.catalog(), &seen.cluster, &seen.id);
+            // A job that is starting, or failed early, has an empty plan.
+            if let Some(plan) = plan.ok().filter(|plan| !plan.vertices.is_empty()) {
+                catalog.put(&JobPlan { cluster: cluster.clone(), job: job.clone(), plan })?;
+            }
+            if let Some(run) = run.filter(|run| check_name("run id", run).is_ok()) {
+                catalog.put(&RunFact { run: run.clone(), part: RunPart::Cluster(cluster.clone()) })?;
+                catalog.put(&Link::RunJob { run, job: job.clone() })?;
+            }
+            Ok(catalog.put(&seen)?)
+        };
+        self.service.blocking(store).await?;
+        Ok(is_complete)
+    }
+
+    /// Saves asking about every finished job again after a restart.
+    async fn has_stored_end(&self, job: &SeenJob) -> Result<bool> {
+        let job = job.clone();
+        let check = move |core: &Arc<crate::Core>| {
+            let (catalog, key) = (core.store.catalog(), job_key(&job.cluster, &job.id));
+            let ended = catalog
+                .list::<SeenJob>(&key)?
+                .iter()
+                .any(|known| known.ended.is_some() && known.ended == job.ended);
+            Ok(ended && catalog.get::<JobPlan>(&key)?.is_some())
+        };
+        self.service.blocking(check).await
+    }
+}

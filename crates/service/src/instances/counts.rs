@@ -1,0 +1,96 @@
+//! An instance's lines by node and chain, for the badges of its graph and its row in the list.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use logvane_model::{BUILD_NODE, InstanceCounts, Owner, Place, Result, Time, limits};
+use logvane_store::{OwnerScope, Search, StreamId, Tally};
+use parking_lot::Mutex;
+
+use super::{Placement, Target};
+use crate::{Caller, Core, Right, Service};
+
+/// Pages ask again every few seconds. A tally that takes longer than this is kept for a while.
+const CHEAP: Duration = Duration::from_millis(20);
+/// It is kept this many times as long as it took, so that counting takes a small share of the time.
+const KEPT_FOR_TIMES: u32 = 40;
+
+#[derive(Default)]
+pub struct CountCache(Mutex<HashMap<String, (Instant, Arc<Tally>)>>);
+
+impl CountCache {
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+}
+
+impl Service {
+    pub async fn instance_counts(&self, caller: &Caller, id: &str) -> Result<InstanceCounts> {
+        caller.require(Right::Read)?;
+        let id = id.to_owned();
+        self.blocking(move |core| {
+            let placement = Placement::load(&core.store, core.find_instance(&id)?.1)?;
+            let tally = core.instance_tally(&placement)?;
+            let graph = placement.drawn_graph();
+            let drawn: BTreeSet<&str> = (graph.nodes.iter().map(|node| &*node.id))
+                .chain(graph.chains.iter().map(|chain| &*chain.id))
+                .chain([BUILD_NODE])
+                .collect();
+
+            let mut counts =
+                InstanceCounts { total: tally.total(), at_least: tally.at_least, ..Default::default() };
+            for stream in placement.streams() {
+                let Some(of_stream) = tally.by_stream.get(&StreamId::of(&stream)) else { continue };
+                let spot = placement.locate(&stream.owner, &stream.place).unwrap_or_default();
+                let ids: Vec<_> =
+                    spot.node.into_iter().chain(spot.chain).filter(|id| drawn.contains(&**id)).collect();
+                if ids.is_empty() {
+                    counts.unplaced += of_stream.total();
+                }
+                ids.into_iter().for_each(|id| *counts.places.entry(id).or_default() += *of_stream);
+            }
+            if let Some(times) = &tally.times {
+                let still_runs = placement.entry.leading_job().is_some_and(|job| !job.state.is_final());
+                counts.unclaimed =
+                    core.unclaimed(&placement, times.start..if still_runs { Time::MAX } else { times.end })?;
+            }
+            Ok(counts)
+        })
+        .await
+    }
+}
+
+impl Core {
+    pub(super) fn instance_tally(&self, placement: &Placement) -> Result<Arc<Tally>> {
+        let began = Instant::now();
+        let mut kept = self.counts.0.lock();
+        kept.retain(|_, (until, _)| began < *until);
+        if let Some((_, tally)) = kept.get(&placement.entry.id) {
+            return Ok(tally.clone());
+        }
+        drop(kept);
+        let search = Search::of(placement.scope(&[Target::Instance]));
+        let tally = Arc::new(self.store.tally(&search, None, limits::FLUME_BADGE_ROWS)?);
+        if began.elapsed() > CHEAP {
+            let until = Instant::now() + began.elapsed() * KEPT_FOR_TIMES;
+            self.counts.0.lock().insert(placement.entry.id.clone(), (until, tally.clone()));
+        }
+        Ok(tally)
+    }
+
+    /// Lines with no job id, from threads named like the instance's chains, in its processes and its time.
+    fn unclaimed(&self, placement: &Placement, times: std::ops::Range<Time>) -> Result<u64> {
+        let names: BTreeSet<_> = placement.chain_names().collect();
+        let named_alike = |place: &Place| matches!(place, Place::Task(name) if names.contains(name));
+        let mut scope = Vec::new();
+        for process in
+            BTreeSet::from_iter(placement.directories.iter().flat_map(|directory| &directory.processes))
+        {
+            scope.push(OwnerScope::of(&self.store.directory(&Owner::Process(process.clone()))?, named_alike));
+        }
+        Ok(self.store.tally(&Search { times, ..Search::of(scope) }, None, 0)?.total().total())
+    }
+}

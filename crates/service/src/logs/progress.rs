@@ -1,0 +1,50 @@
+//! How far each source is stored, read once for all who follow the logs.
+
+use std::{
+    collections::BTreeMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use logvane_model::{Result, SourceId};
+use logvane_store::{FactKey, Progress};
+use parking_lot::Mutex;
+
+use crate::Core;
+
+pub type Durable = BTreeMap<SourceId, Stored>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Stored {
+    /// The first position that is not durable yet.
+    pub next: u64,
+    /// For each day, the last position that falls on it.
+    pub days: BTreeMap<u32, u64>,
+}
+
+#[derive(Default)]
+pub struct ProgressCache(Mutex<Option<(Instant, Arc<Durable>)>>);
+
+impl ProgressCache {
+    pub fn clear(&self) {
+        *self.0.lock() = None;
+    }
+}
+
+impl Core {
+    pub(super) fn durable(&self, max_age: Duration) -> Result<Arc<Durable>> {
+        let mut kept = self.progress.0.lock();
+        if let Some((_, durable)) = kept.as_ref().filter(|(read, _)| read.elapsed() < max_age) {
+            return Ok(durable.clone());
+        }
+        let (read, mut durable) = (Instant::now(), Durable::new());
+        for Progress { source, next, days, .. } in self.store.catalog().list(&FactKey::ALL)? {
+            let stored = durable.entry(source).or_default();
+            stored.next = stored.next.max(next);
+            for (day, last) in days {
+                stored.days.entry(day).and_modify(|known| *known = last.max(*known)).or_insert(last);
+            }
+        }
+        Ok(kept.insert((read, Arc::new(durable))).1.clone())
+    }
+}

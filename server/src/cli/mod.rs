@@ -1,0 +1,241 @@
+//! The command line. An option's value comes from a flag, else a `LOGVANE_*` variable, else the
+//! configuration file.
+
+mod config_file;
+mod shared;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use shared::{Listening, Reading, StoreChoice, StoreOrServer};
+
+/// A log debugger for Apache Flink: click a node of the pipeline, read its logs.
+#[derive(Parser)]
+#[command(
+    name = "logvane",
+    version,
+    after_help = "Start with `logvane demo`, or `logvane serve --flink URL`."
+)]
+pub struct Cli {
+    /// A TOML file of options, named as the flags are
+    #[arg(long, global = true, value_name = "FILE", env = "LOGVANE_CONFIG")]
+    config: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the dashboard on a recording of a real Flink setup
+    Demo(Listening),
+    /// Run the dashboard and the API, read Kafka and watch Flink
+    Serve(Serve),
+    /// Read log files into the store; a second run adds only what is new
+    Import(Import),
+    /// Search the logs, or follow them
+    Logs(Logs),
+    /// List the instances of every pipeline
+    Instances(Instances),
+    /// List the chains and nodes of an instance
+    Nodes(Nodes),
+    /// List the files and Kafka partitions that were read
+    Sources(Listing),
+    /// Remove an instance or a source for good
+    Forget(Forget),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    pub listening: Listening,
+
+    /// A Flink cluster to watch; can be repeated
+    #[arg(
+        long,
+        value_name = "[NAME=]URL",
+        env = "LOGVANE_FLINK",
+        hide_env_values = true,
+        value_delimiter = ','
+    )]
+    pub flink: Vec<String>,
+
+    /// Drop logs older than this, such as 30d [default: keep everything]
+    #[arg(long, value_name = "AGE", env = "LOGVANE_RETENTION")]
+    pub retention: Option<String>,
+
+    /// Read logs from these brokers, with commas between them
+    #[arg(
+        long,
+        value_name = "BROKERS",
+        env = "LOGVANE_KAFKA",
+        help_heading = "Kafka",
+        value_delimiter = ','
+    )]
+    pub kafka: Vec<String>,
+
+    /// A topic to read; can be repeated [default: _log_flink]
+    #[arg(long, env = "LOGVANE_TOPIC", help_heading = "Kafka", value_delimiter = ',')]
+    pub topic: Vec<String>,
+
+    /// A librdkafka setting; can be repeated
+    #[arg(
+        long,
+        value_name = "KEY=VALUE",
+        env = "LOGVANE_KAFKA_OPTION",
+        hide_env_values = true,
+        help_heading = "Kafka"
+    )]
+    pub kafka_option: Vec<String>,
+
+    #[command(flatten)]
+    pub reading: Reading,
+
+    #[command(flatten)]
+    pub store: StoreChoice,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// Files, folders, .gz files, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub reading: Reading,
+
+    #[command(flatten)]
+    pub target: StoreOrServer,
+}
+
+#[derive(Args)]
+pub struct Logs {
+    /// What to look for, such as 'timeout level:>=warn'. Put -- before one that starts with a minus
+    #[arg(value_name = "QUERY")]
+    pub query: Vec<String>,
+
+    /// A run id or a Flink job id
+    #[arg(long, value_name = "ID")]
+    pub instance: Option<String>,
+
+    /// A node's id, an operator's name or a chain's name
+    #[arg(long, value_name = "ID_OR_NAME")]
+    pub node: Option<String>,
+
+    /// A process: the Kafka key, or a file's name
+    #[arg(long, value_name = "NAME")]
+    pub process: Option<String>,
+
+    /// From this time on: 15m, 2h, 2027-01-02 or 2027-01-02T10:00:00Z
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
+
+    /// Up to but not including this time
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<String>,
+
+    /// How many of the newest records to print
+    #[arg(long, short = 'n', value_name = "N|all", default_value = "200", value_parser = limit)]
+    pub limit: usize,
+
+    /// Keep printing records as they arrive
+    #[arg(long, short, conflicts_with_all = ["count", "until"])]
+    pub follow: bool,
+
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+
+    /// Print only how many records match
+    #[arg(long)]
+    pub count: bool,
+
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: clap::ColorChoice,
+
+    #[command(flatten)]
+    pub target: StoreOrServer,
+}
+
+#[derive(Args)]
+pub struct Listing {
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+
+    #[command(flatten)]
+    pub target: StoreOrServer,
+}
+
+#[derive(Args)]
+pub struct Instances {
+    /// Only those whose pipeline, cluster or id holds this text
+    pub find: Option<String>,
+
+    #[command(flatten)]
+    pub listing: Listing,
+}
+
+#[derive(Args)]
+pub struct Nodes {
+    /// A run id or a Flink job id
+    pub instance: String,
+
+    #[command(flatten)]
+    pub listing: Listing,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("what").required(true).args(["instance", "source"]))]
+pub struct Forget {
+    /// A run id or a Flink job id
+    #[arg(long, value_name = "ID")]
+    pub instance: Option<String>,
+
+    /// A source's id, or the path of an imported file
+    #[arg(long, value_name = "ID_OR_PATH")]
+    pub source: Option<String>,
+
+    /// Do not ask first
+    #[arg(long, short)]
+    pub yes: bool,
+
+    #[command(flatten)]
+    pub target: StoreOrServer,
+}
+
+fn limit(text: &str) -> Result<usize, &'static str> {
+    if text == "all" { Ok(usize::MAX) } else { text.parse().or(Err("write a number, or all")) }
+}
+
+pub fn definition() -> clap::Command {
+    Cli::command()
+}
+
+pub fn parse() -> Result<Command> {
+    let first_look = definition().ignore_errors(true).try_get_matches().ok();
+    let file = first_look.as_ref().and_then(|matches| matches.get_one::<PathBuf>("config"));
+    let definition = file.map_or(Ok(definition()), |file| config_file::apply(definition(), file))?;
+    let matches = definition.get_matches();
+    let mut command = Cli::from_arg_matches(&matches)?.command;
+    if let Some((_, given)) = matches.subcommand() {
+        match &mut command {
+            Command::Serve(Serve { store, .. }) => store.keep_strongest(&mut None, given)?,
+            Command::Import(Import { target, .. })
+            | Command::Logs(Logs { target, .. })
+            | Command::Forget(Forget { target, .. })
+            | Command::Sources(Listing { target, .. })
+            | Command::Instances(Instances { listing: Listing { target, .. }, .. })
+            | Command::Nodes(Nodes { listing: Listing { target, .. }, .. }) => {
+                target.store.keep_strongest(&mut target.server, given)?;
+            }
+            Command::Demo(_) | Command::Completions { .. } => {}
+        }
+    }
+    Ok(command)
+}

@@ -1,0 +1,112 @@
+//! Groups of options that several commands take.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use clap::{ArgMatches, Args};
+use logvane_ingest::ReadOptions;
+
+#[derive(Args)]
+pub struct Listening {
+    /// The address to serve on
+    #[arg(long, value_name = "ADDR", env = "LOGVANE_LISTEN", default_value = "127.0.0.1:8090")]
+    pub listen: String,
+
+    /// Serve everything under this path, such as /tools/logvane
+    #[arg(long, value_name = "PATH", env = "LOGVANE_BASE_PATH")]
+    pub base_path: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading logs")]
+pub struct Reading {
+    /// A log4j or logback pattern, for logs in none of the built-in layouts
+    #[arg(long, value_name = "PATTERN", env = "LOGVANE_LAYOUT", allow_hyphen_values = true)]
+    layout: Option<String>,
+
+    /// The zone of log times that name none [default: this machine's]
+    #[arg(long, value_name = "ZONE", env = "LOGVANE_TIMEZONE", allow_hyphen_values = true)]
+    timezone: Option<String>,
+
+    /// The encoding of logs with no byte-order mark, such as gbk [default: utf-8]
+    #[arg(long, value_name = "LABEL", env = "LOGVANE_ENCODING")]
+    encoding: Option<String>,
+}
+
+impl Reading {
+    pub fn checked(self) -> Result<ReadOptions> {
+        let options = ReadOptions { layout: self.layout, timezone: self.timezone, encoding: self.encoding };
+        options.settings()?;
+        Ok(options)
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Store")]
+pub struct StoreChoice {
+    /// The folder of the embedded store [default: logvane in your data folder]
+    #[arg(long, value_name = "DIR", env = "LOGVANE_DATA")]
+    data: Option<PathBuf>,
+
+    /// Keep logs in HBase, through this Thrift1 gateway
+    #[arg(long, value_name = "HOST:PORT", env = "LOGVANE_HBASE")]
+    pub hbase: Option<String>,
+
+    /// Logvane's own table, which it creates
+    #[arg(long, value_name = "NAME", env = "LOGVANE_HBASE_TABLE", default_value = "logvane")]
+    pub hbase_table: String,
+
+    /// Also read this table that Flume wrote; it is never changed
+    #[arg(long, value_name = "NAME", env = "LOGVANE_FLUME_TABLE")]
+    pub flume_table: Option<String>,
+}
+
+#[derive(Args, Clone)]
+pub struct StoreOrServer {
+    #[command(flatten)]
+    pub store: StoreChoice,
+
+    /// Go through a running server, such as http://127.0.0.1:8090
+    #[arg(long, value_name = "URL", env = "LOGVANE_SERVER", help_heading = "Store")]
+    pub server: Option<String>,
+}
+
+impl StoreChoice {
+    pub fn folder(&self) -> Result<PathBuf> {
+        let default = || dirs::data_local_dir().map(|folder| folder.join("logvane"));
+        self.data.clone().or_else(default).context("this user has no data folder; name one with --data")
+    }
+
+    /// The option that leads another command to this store.
+    pub fn as_flag(&self) -> String {
+        match (&self.hbase, &self.data) {
+            (Some(address), _) => format!(" --hbase {address} --hbase-table {}", self.hbase_table),
+            (None, Some(folder)) => format!(" --data {}", folder.display()),
+            (None, None) => String::new(),
+        }
+    }
+
+    /// Keeps one of `--data`, `--hbase` and `--server`, so that a flag can overrule a variable or the file.
+    pub(super) fn keep_strongest(&mut self, server: &mut Option<String>, given: &ArgMatches) -> Result<()> {
+        let set =
+            [("data", self.data.is_some()), ("hbase", self.hbase.is_some()), ("server", server.is_some())];
+        let ranked =
+            set.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| (given.value_source(name), *name));
+        let mut ranked: Vec<_> = ranked.collect();
+        ranked.sort();
+        let strongest = ranked.pop();
+        if let Some(((source, one), (other_source, other))) = strongest.zip(ranked.pop())
+            && source == other_source
+        {
+            bail!("--{other} and --{one} both say where the logs are; give one of them");
+        }
+        let keeps = |name| strongest.is_some_and(|(_, kept)| kept == name);
+        if self.flume_table.is_some() && self.hbase.is_none() {
+            bail!("--flume-table is a table in HBase; add --hbase HOST:PORT");
+        }
+        self.data.take_if(|_| !keeps("data"));
+        self.hbase.take_if(|_| !keeps("hbase"));
+        server.take_if(|_| !keeps("server"));
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! Stores the whole recording as history, then plays its steady part again and again in real time.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::{
+        Arc,
+        mpsc::{self, RecvTimeoutError},
+    },
+    time::Duration,
+};
+
+use anyhow::Result;
+use logvane_ingest::Partition;
+use logvane_model::Time;
+use logvane_parse::Settings;
+use logvane_service::Service;
+use logvane_store::{SourceKind, Store, Writer};
+use tokio::{sync::oneshot, task::JoinHandle};
+
+use super::recording::Message;
+
+/// The clusters and jobs have started by then, which should happen only once.
+const START_UP_MILLIS: i64 = 30_000;
+const TICK: Duration = Duration::from_millis(250);
+
+pub struct Replay {
+    messages: Vec<Message>,
+    /// What is added to recorded times, in milliseconds.
+    shift: i64,
+}
+
+pub struct Playing {
+    stop: mpsc::Sender<()>,
+    task: JoinHandle<Result<()>>,
+}
+
+impl Replay {
+    pub fn ending_now(messages: Vec<Message>) -> Self {
+        Self { shift: Time::now().millis() - messages.last().map_or(0, |last| last.at), messages }
+    }
+
+    pub fn shift(&self) -> i64 {
+        self.shift
+    }
+
+    /// Returns once the history is stored.
+    pub async fn start(self, store: Arc<Store>, service: Service) -> Result<Playing> {
+        let ((stop, stopped), (stored, has_history)) = (mpsc::channel(), oneshot::channel());
+        let task = tokio::task::spawn_blocking(move || self.play(&store, &service, stored, &stopped));
+        if has_history.await.is_err() {
+            task.await??;
+            anyhow::bail!("the demo's recording is empty");
+        }
+        Ok(Playing { stop, task })
+    }
+
+    fn play(
+        mut self,
+        store: &Store,
+        service: &Service,
+        stored: oneshot::Sender<()>,
+        stop: &mpsc::Receiver<()>,
+    ) -> Result<()> {
+        let (Some(first), Some(last)) = (self.messages.first(), self.messages.last()) else { return Ok(()) };
+        let steady = self.messages.partition_point(|message| message.at < first.at + START_UP_MILLIS);
+        let round_millis = last.at - first.at - START_UP_MILLIS;
+        let (mut writer, mut partitions) = (Writer::new(store), HashMap::new());
+        let (mut next, mut stored) = (0, Some(stored));
+        loop {
+            while let Some(message) =
+                self.messages.get(next).filter(|due| due.at + self.shift <= Time::now().millis())
+            {
+                let name = (message.topic.as_str(), message.partition);
+                let (partition, offset) = match partitions.entry(name) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(slot) => {
+                        let source = SourceKind::Kafka.id(&name);
+                        writer.begin(source, 0);
+                        slot.insert((Partition::open(store, source, name, &Settings::utc(), 0)?, 0))
+                    }
+                };
+                let (key, timestamp) = (Some(message.key.as_bytes()), Some(Time::from_millis(message.at)));
+                let sent = logvane_ingest::Message {
+                    offset: *offset,
+                    key,
+                    value: message.value.as_bytes(),
+                    timestamp,
+                };
+                let source = partition.source();
+                partition.read(&sent, |time, event| {
+                    writer.append(source, *offset, time.plus_millis(self.shift), event)
+                })?;
+                *offset += 1;
+                next += 1;
+            }
+            if next == self.messages.len() {
+                (next, self.shift) = (steady, self.shift + round_millis);
+            }
+            writer.commit(None)?;
+            service.announce_stored();
+            stored.take().map(|waiting| waiting.send(()));
+            if stop.recv_timeout(TICK) != Err(RecvTimeoutError::Timeout) {
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl Playing {
+    pub async fn stop(self) -> Result<()> {
+        drop(self.stop);
+        self.task.await?
+    }
+}

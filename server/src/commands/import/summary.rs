@@ -1,0 +1,132 @@
+//! What an import found, and where to look at it.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::{self, Write},
+    sync::Mutex,
+};
+
+use anyhow::Result;
+use indicatif::HumanCount;
+use logvane_model::{FileOutcome, Owner, SourceId, Time};
+use logvane_store::{Batch, Destination, FileCheckpoint};
+
+use crate::{
+    cli::StoreOrServer,
+    commands::words::{counted, local_time, printable},
+    door::Door,
+};
+
+const LISTED_INSTANCES: usize = 10;
+
+/// Notes what passes through it on the way to the store.
+pub struct Summary {
+    door: Door,
+    seen: Mutex<Seen>,
+    outcomes: Vec<FileOutcome>,
+    pub failed: u64,
+}
+
+#[derive(Clone, Default)]
+struct Seen {
+    /// Of runs, jobs and execution graphs.
+    ids: BTreeSet<String>,
+    times: Option<(Time, Time)>,
+}
+
+impl Summary {
+    pub fn new(door: Door) -> Self {
+        Self { door, seen: Mutex::default(), outcomes: Vec::new(), failed: 0 }
+    }
+
+    pub fn add(&mut self, outcome: FileOutcome) {
+        self.outcomes.push(outcome);
+    }
+
+    pub async fn print(&self, target: &StoreOrServer) -> Result<()> {
+        let (mut lines, files) = (Vec::new(), self.outcomes.len() as u64);
+        let records: u64 = self.outcomes.iter().map(|outcome| outcome.records).sum();
+        let unchanged = self.outcomes.iter().filter(|outcome| outcome.records == 0).count() as u64;
+        lines.push(format!("Added {} from {}.", counted(records, "record"), counted(files, "file")));
+        let mut detail = |label: &str, text: String| lines.push(format!("  {label:<11}{text}"));
+        if unchanged > 0 {
+            detail("Unchanged", format!("{} had nothing new", counted(unchanged, "file")));
+        }
+        if self.failed > 0 {
+            detail("Failed", format!("{} could not be read", counted(self.failed, "file")));
+        }
+        let seen = self.seen.lock().map(|seen| seen.clone()).unwrap_or_default();
+        if let Some((first, last)) = seen.times.filter(|_| records > 0) {
+            detail("Layouts", self.layouts());
+            detail("Times", format!("{} to {}", local_time(first), local_time(last)));
+        }
+        for (index, instance) in self.instances(&seen.ids).await.into_iter().enumerate() {
+            detail(if index == 0 { "Instances" } else { "" }, instance);
+        }
+        if files > 0 {
+            let store =
+                target.server.as_ref().map_or(target.store.as_flag(), |url| format!(" --server {url}"));
+            lines.push(format!("Search:    logvane logs 'level:>=warn'{store}"));
+            lines.push(match self.door.url() {
+                Some(url) => format!("Dashboard: {url}/"),
+                None => format!("Dashboard: logvane serve{store}"),
+            });
+        }
+        Ok(writeln!(io::stdout(), "{}", lines.join("\n"))?)
+    }
+
+    fn layouts(&self) -> String {
+        let mut counts: BTreeMap<&str, u64> = BTreeMap::new();
+        for outcome in &self.outcomes {
+            let named = outcome.layouts.iter().map(|(name, count)| (name.as_str(), *count));
+            for (name, count) in named.chain([("plain", outcome.unparsed)]).filter(|(_, count)| *count > 0) {
+                *counts.entry(name).or_default() += count;
+            }
+        }
+        counts
+            .iter()
+            .map(|(name, count)| format!("{name} {}", HumanCount(*count)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// Several of the ids can be one instance's.
+    async fn instances(&self, ids: &BTreeSet<String>) -> Vec<String> {
+        let mut instances = BTreeSet::new();
+        for id in ids {
+            if let Ok(view) = self.door.instance(id).await {
+                instances.insert((view.instance.pipeline.unwrap_or_default(), view.instance.id));
+            }
+            if instances.len() > LISTED_INSTANCES {
+                break;
+            }
+        }
+        let more =
+            (instances.len() > LISTED_INSTANCES).then(|| "and more; `logvane instances` lists all".into());
+        let line = |(pipeline, id)| printable(format!("{id}  {pipeline}").trim_end()).into_owned();
+        instances.into_iter().take(LISTED_INSTANCES).map(line).chain(more).collect()
+    }
+}
+
+impl Destination for Summary {
+    fn store(&self, batch: Batch) -> logvane_store::Result<()> {
+        if let Ok(mut seen) = self.seen.lock() {
+            for (owner, times) in batch.contents() {
+                if let Owner::Run(id) | Owner::Job { id, .. } | Owner::Graph(id) = owner {
+                    seen.ids.insert(id.clone());
+                }
+                let (first, last) = seen.times.unwrap_or((*times.start(), *times.end()));
+                seen.times = Some((first.min(*times.start()), last.max(*times.end())));
+            }
+        }
+        self.door.store(batch)
+    }
+
+    fn checkpoints(&self, fingerprint: u64) -> logvane_store::Result<Vec<FileCheckpoint>> {
+        self.door.checkpoints(fingerprint)
+    }
+
+    fn forget(&self, source: SourceId) -> logvane_store::Result<()> {
+        self.door.forget(source)
+    }
+}

@@ -1,0 +1,111 @@
+//! `logvane instances`, `nodes` and `sources`.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use logvane_model::{BUILD_NODE, LevelCounts, PipelineFilter};
+use serde::Serialize;
+use tabwriter::TabWriter;
+
+use super::words::{local_time, printable};
+use crate::{
+    cli::{Instances, Listing, Nodes},
+    door::{Door, Missing},
+};
+
+#[derive(Serialize)]
+struct NodeRow {
+    id: String,
+    kind: &'static str,
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chain: Option<String>,
+    counts: LevelCounts,
+}
+
+pub async fn instances(Instances { find, listing }: Instances) -> Result<()> {
+    let door = Door::to(&listing.target, Missing::Refuse).await?;
+    let all = Some(u32::MAX as usize);
+    let list = door.pipelines(PipelineFilter { find, pipelines: all, instances: all }).await?;
+    let rows: Vec<_> = list.pipelines.into_iter().flat_map(|pipeline| pipeline.instances).collect();
+    let header = ["INSTANCE", "PIPELINE", "CLUSTER", "STATE", "STARTED", "RECORDS", "ERRORS"];
+    print(&rows, listing.json, header, |row| {
+        let instance = &row.instance;
+        let state =
+            instance.state.map(|state| format!("{}{}", state.name(), if instance.stale { "?" } else { "" }));
+        let count = |count: u64| Some(format!("{count}{}", if row.at_least { "+" } else { "" }));
+        [
+            Some(instance.id.clone()),
+            instance.pipeline.clone(),
+            instance.cluster.clone(),
+            state,
+            instance.started.map(local_time),
+            count(row.counts.total()),
+            count(row.counts.errors()),
+        ]
+    })
+}
+
+pub async fn nodes(Nodes { instance, listing }: Nodes) -> Result<()> {
+    let door = Door::to(&listing.target, Missing::Refuse).await?;
+    let (graph, counts) = (door.instance(&instance).await?.graph, door.instance_counts(&instance).await?);
+    let row = |id: &str, kind, name: &str, chain: Option<&String>| {
+        let counts = counts.places.get(id).copied().unwrap_or_default();
+        NodeRow { id: id.into(), kind, name: name.into(), chain: chain.cloned(), counts }
+    };
+    let nodes_in = |chain| {
+        let nodes = graph.nodes.iter().filter(move |node| node.chain.as_ref() == chain);
+        nodes.map(move |node| row(&node.id, "node", &node.name, chain))
+    };
+    let mut rows = Vec::from_iter(
+        counts.places.get(BUILD_NODE).map(|_| row(BUILD_NODE, "node", "job construction", None)),
+    );
+    for chain in &graph.chains {
+        rows.push(row(&chain.id, "chain", &chain.name, None));
+        rows.extend(nodes_in(Some(&chain.id)));
+    }
+    rows.extend(nodes_in(None));
+    print(&rows, listing.json, ["ID", "KIND", "RECORDS", "WARNINGS", "ERRORS", "NAME"], |row| {
+        let count = |count: u64| (row.counts.total() > 0).then(|| count.to_string());
+        let indent = if row.chain.is_some() { "  " } else { "" };
+        let name = Some(format!("{indent}{}", row.name));
+        [
+            Some(row.id.clone()),
+            Some(row.kind.into()),
+            count(row.counts.total()),
+            count(row.counts.warn),
+            count(row.counts.errors()),
+            name,
+        ]
+    })
+}
+
+pub async fn sources(listing: Listing) -> Result<()> {
+    let sources = Door::to(&listing.target, Missing::Refuse).await?.sources().await?;
+    print(&sources, listing.json, ["SOURCE", "FIRST READ", "NAME"], |source| {
+        [source.id.to_string(), local_time(source.first_seen), source.name.clone()].map(Some)
+    })
+}
+
+fn print<T: Serialize, const COLUMNS: usize>(
+    rows: &[T],
+    as_json: bool,
+    header: [&str; COLUMNS],
+    cells: impl Fn(&T) -> [Option<String>; COLUMNS],
+) -> Result<()> {
+    if as_json {
+        return rows
+            .iter()
+            .try_for_each(|row| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(row)?)?));
+    }
+    let mut table = TabWriter::new(io::stdout().lock());
+    writeln!(table, "{}", header.join("\t"))?;
+    for row in rows {
+        writeln!(
+            table,
+            "{}",
+            cells(row).map(|cell| printable(cell.as_deref().unwrap_or("-")).into_owned()).join("\t")
+        )?;
+    }
+    Ok(table.flush()?)
+}

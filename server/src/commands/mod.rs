@@ -1,0 +1,35 @@
+//! What each command does.
+
+mod demo;
+mod forget;
+mod import;
+mod listings;
+mod logs;
+mod serve;
+mod words;
+
+use std::{io::Write, process::ExitCode};
+
+use anyhow::Result;
+
+use crate::cli::{self, Command};
+
+pub async fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Import(options) => return import::run(options).await,
+        Command::Demo(options) => demo::run(options).await?,
+        Command::Serve(options) => serve::run(options).await?,
+        Command::Logs(options) => logs::run(options).await?,
+        Command::Instances(options) => listings::instances(options).await?,
+        Command::Nodes(options) => listings::nodes(options).await?,
+        Command::Sources(options) => listings::sources(options).await?,
+        Command::Forget(options) => forget::run(options).await?,
+        Command::Completions { shell } => {
+            // The library would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut cli::definition(), "logvane", &mut script);
+            std::io::stdout().write_all(&script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,88 @@
+//! Opens the store that the options name. Only one process can have an embedded store, so a server
+//! leaves its address in the folder for commands that find it taken.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail};
+use logvane_store::{Store, StoreError, engine::Embedded};
+
+use crate::cli::StoreChoice;
+
+const ADDRESS_FILE: &str = "server-url";
+
+/// Another command usually lets go of the store within this time.
+const LOCK_WAIT: Duration = Duration::from_secs(10);
+
+/// What to do when the folder holds no store.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Missing {
+    Create,
+    Refuse,
+}
+
+pub enum Opened {
+    Here(Arc<Store>),
+    /// The server at this URL has it.
+    Served(String),
+}
+
+pub async fn open(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
+    let choice = choice.clone();
+    tokio::task::spawn_blocking(move || match &choice.hbase {
+        Some(address) => Ok(Opened::Here(
+            Store::hbase(address, &choice.hbase_table, choice.flume_table.as_deref())?.into(),
+        )),
+        None => open_embedded(&choice.folder()?, missing),
+    })
+    .await?
+}
+
+fn open_embedded(folder: &Path, missing: Missing) -> Result<Opened> {
+    if missing == Missing::Refuse && !Embedded::exists_in(folder) {
+        bail!(
+            "{} holds no logs; run `logvane import` or `logvane serve` first, or name another place \
+             with --data, --hbase or --server",
+            folder.display()
+        );
+    }
+    let (began, address_file) = (Instant::now(), folder.join(ADDRESS_FILE));
+    loop {
+        match Store::embedded(folder) {
+            Ok(store) => {
+                // One that is there was left by a server that was killed.
+                let _ = fs::remove_file(address_file);
+                return Ok(Opened::Here(store.into()));
+            }
+            Err(StoreError::Locked(_)) if began.elapsed() < LOCK_WAIT => {
+                match fs::read_to_string(&address_file) {
+                    Ok(url) if url.ends_with('\n') => return Ok(Opened::Served(url.trim().into())),
+                    _ => std::thread::sleep(Duration::from_millis(20)),
+                }
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
+
+/// A server's address in its data folder, for as long as this lives.
+pub struct Announcement(PathBuf);
+
+impl Announcement {
+    pub fn new(folder: &Path, url: &str) -> Result<Self> {
+        let file = folder.join(ADDRESS_FILE);
+        fs::write(&file, format!("{url}\n")).with_context(|| format!("cannot write {}", file.display()))?;
+        Ok(Self(file))
+    }
+}
+
+impl Drop for Announcement {
+    fn drop(&mut self) {
+        // If it stays, the next process that opens the store removes it.
+        let _ = fs::remove_file(&self.0);
+    }
+}

@@ -1,0 +1,99 @@
+//! The HTTP server: the API, the site, and the guard around both.
+
+mod api;
+mod guard;
+
+use std::{net::SocketAddr, time::Duration};
+
+use anyhow::{Context, Result, bail};
+use axum::{Router, middleware, response::Redirect, routing::get, serve::ListenerExt};
+use logvane_service::Service;
+use tokio::{
+    net::{TcpListener, lookup_host},
+    signal::unix::{SignalKind, signal},
+    sync::oneshot,
+};
+use tower_http::{CompressionLevel, compression::CompressionLayer};
+
+pub use guard::is_loopback_name;
+
+use crate::cli::Listening;
+
+/// How long requests in flight may take once the server is told to stop.
+const DRAIN: Duration = Duration::from_secs(5);
+
+pub struct Listener {
+    socket: TcpListener,
+    address: SocketAddr,
+    /// Empty, or with a slash at the start and none at the end.
+    base_path: String,
+}
+
+impl Listener {
+    pub async fn bind(Listening { listen, base_path }: &Listening) -> Result<Self> {
+        let base_path = checked_base_path(base_path.as_deref().unwrap_or_default())?;
+        let address = (lookup_host(listen).await.ok().and_then(|found| found.min())).with_context(|| {
+            format!("--listen `{listen}` is not an address; write one such as 127.0.0.1:8090")
+        })?;
+        if !address.ip().is_loopback() {
+            bail!(
+                "--listen {listen} would show every log to the network, and Logvane has no sign-in; \
+                 listen on 127.0.0.1 and reach it with `ssh -L`"
+            );
+        }
+        let socket = (TcpListener::bind(address).await)
+            .with_context(|| format!("cannot listen on {address}; choose another address with --listen"))?;
+        Ok(Self { address: socket.local_addr()?, socket, base_path })
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}{}", self.address, self.base_path)
+    }
+
+    /// Serves until Ctrl-C or SIGTERM, then stops the service.
+    pub async fn serve(self, service: Service) -> Result<()> {
+        let (mut interrupted, mut terminated) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let (drain, draining) = oneshot::channel::<()>();
+        // A tail's small messages must not wait for each other.
+        let socket = self.socket.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let server = axum::serve(socket, routes(&service, &self.base_path));
+        let server =
+            tokio::spawn(server.with_graceful_shutdown(async { drop(draining.await) }).into_future());
+        tokio::select! {
+            _ = interrupted.recv() => {}
+            _ = terminated.recv() => {}
+        }
+        drop(drain);
+        service.stop().await;
+        if tokio::time::timeout(DRAIN, server).await.is_err() {
+            tracing::warn!("some requests were still running");
+        }
+        Ok(())
+    }
+}
+
+fn routes(service: &Service, base_path: &str) -> Router {
+    let health = || get(async || "ok\n");
+    let mut routes = Router::new()
+        .nest(&format!("{base_path}/api"), api::routes(service.clone(), base_path))
+        .route(&format!("{base_path}/healthz"), health());
+    if !base_path.is_empty() {
+        let home = Redirect::temporary(&format!("{base_path}/"));
+        routes = routes.route("/healthz", health()).route("/", get(async || home));
+    }
+    routes
+        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
+        .layer(middleware::from_fn(guard::check))
+}
+
+fn checked_base_path(path: &str) -> Result<String> {
+    let segments: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+    let is_plain = |segment: &&str| {
+        !segment.starts_with('.') && segment.chars().all(|c| c.is_ascii_alphanumeric() || "-_.~".contains(c))
+    };
+    if !segments.iter().all(is_plain) {
+        bail!("--base-path `{path}` is not a plain path; write one such as /tools/logvane");
+    }
+    Ok(segments.iter().flat_map(|segment| ["/", segment]).collect())
+}
