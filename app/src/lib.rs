@@ -1,1 +1,44 @@
+//! Logvane's dashboard. The server renders a page from its [`Boot`] data, and the browser hydrates
+//! it from the same data and takes over.
 
+#![recursion_limit = "256"]
+
+mod address;
+mod boot;
+mod browser;
+mod calls;
+mod clock;
+#[cfg(feature = "ssr")]
+mod document;
+mod format;
+mod frame;
+mod navigation;
+mod pages;
+mod panel;
+mod poll;
+mod preferences;
+mod text;
+mod widgets;
+
+pub use address::{Address, Page};
+pub use boot::{Boot, Preloaded};
+pub use calls::PREFIX as SERVER_FUNCTIONS;
+#[cfg(feature = "ssr")]
+pub use document::{AssetUrls, render};
+pub use frame::App;
+pub use preferences::Preferences;
+
+/// The browser's entry point.
+#[cfg(feature = "hydrate")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() -> Result<(), wasm_bindgen::JsError> {
+    use leptos::prelude::*;
+
+    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    let json = document().get_element_by_id(Boot::ELEMENT_ID).and_then(|script| script.text_content());
+    let boot: Boot = serde_json::from_str(&json.unwrap_or_default())?;
+    leptos::server_fn::client::set_server_url(boot.base.clone().leak());
+    leptos::mount::hydrate_body(move || view! { <App boot /> });
+    browser::set_root_attribute("data-hydrated", Some(""));
+    Ok(())
+}

@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod door;
 mod http;
+mod site;
 
 use std::{
     io::{self, IsTerminal},

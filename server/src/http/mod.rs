@@ -17,7 +17,7 @@ use tower_http::{CompressionLevel, compression::CompressionLayer};
 
 pub use guard::is_loopback_name;
 
-use crate::cli::Listening;
+use crate::{cli::Listening, site};
 
 /// How long requests in flight may take once the server is told to stop.
 const DRAIN: Duration = Duration::from_secs(5);
@@ -75,7 +75,7 @@ impl Listener {
 
 fn routes(service: &Service, base_path: &str) -> Router {
     let health = || get(async || "ok\n");
-    let mut routes = Router::new()
+    let mut routes = site::routes(service.clone(), base_path)
         .nest(&format!("{base_path}/api"), api::routes(service.clone(), base_path))
         .route(&format!("{base_path}/healthz"), health());
     if !base_path.is_empty() {

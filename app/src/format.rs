@@ -1,0 +1,72 @@
+//! Numbers and names, shortened for the screen.
+
+/// Like `12,345`.
+pub fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// At most four characters, like `1.2k`. It rounds down, so a `+` after it stays true.
+pub fn compact(number: u64) -> String {
+    let units = [(1_000_000_000, 'G'), (1_000_000, 'M'), (1000, 'k')];
+    match units.into_iter().find(|(size, _)| number >= *size) {
+        Some((size, unit)) => format!("{}{unit}", in_units(number, size)),
+        None => number.to_string(),
+    }
+}
+
+pub fn bytes(number: u64) -> String {
+    let units = [(1 << 30, "GB"), (1 << 20, "MB"), (1 << 10, "KB")];
+    match units.into_iter().find(|(size, _)| number >= *size) {
+        Some((size, unit)) => format!("{} {unit}", in_units(number, size)),
+        None => format!("{number} B"),
+    }
+}
+
+fn in_units(number: u64, size: u64) -> String {
+    match (number / size, number % size * 10 / size) {
+        (whole @ ..10, tenths @ 1..) => format!("{whole}.{tenths}"),
+        (whole, _) => whole.to_string(),
+    }
+}
+
+/// Marks a count that stopped at a limit.
+pub fn or_more(count: String, at_least: bool) -> String {
+    if at_least { count + "+" } else { count }
+}
+
+/// A Flink job id is known by its start; a run id is kept whole.
+pub fn short_id(id: &str) -> &str {
+    let is_job_id = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if is_job_id { &id[..8] } else { id }
+}
+
+/// A class without its package.
+pub fn simple_class(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writes_numbers() {
+        assert_eq!([0, 999, 1000, 1_234_567].map(grouped), ["0", "999", "1,000", "1,234,567"]);
+        assert_eq!([999, 1000, 1299, 20_999, 3_400_000].map(compact), ["999", "1k", "1.2k", "20k", "3.4M"]);
+        assert_eq!([12, 1536, 50 << 20].map(bytes), ["12 B", "1.5 KB", "50 MB"]);
+    }
+
+    #[test]
+    fn shortens_only_job_ids() {
+        assert_eq!(short_id("0123456789abcdef0123456789abcdef"), "01234567");
+        assert_eq!(short_id("risk-scoring-east-20270102-00001"), "risk-scoring-east-20270102-00001");
+    }
+}

@@ -1,0 +1,72 @@
+//! The log panel over everything that is stored, or over one process.
+
+use leptos::prelude::*;
+use logvane_model::LogFilter;
+
+use crate::{
+    Page,
+    address::Key,
+    browser, calls,
+    frame::use_overview,
+    navigation::use_navigation,
+    panel::{LogPanel, Origins},
+    poll::poll,
+    text::use_lang,
+    widgets::{Icon, Menu, empty_state, link_button, menu_link},
+};
+
+const PROCESSES_PERIOD_MS: u32 = 10_000;
+
+pub fn page() -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    browser::set_title(move || t.explore().into());
+    let process = navigation.value(Key::Process);
+    let filter =
+        Memo::new(move |_| LogFilter { process: process.get(), ..navigation.address().log_filter() });
+    let origins =
+        Signal::derive(move || if process.read().is_some() { Origins::Chains } else { Origins::Processes });
+    view! {
+        <h1 class="visually-hidden">{t.explore()}</h1>
+        <LogPanel filter origins scope=process_menu(process) silent=move || silent(process.get()) />
+    }
+    .into_any()
+}
+
+fn process_menu(process: Memo<Option<String>>) -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let processes = poll(None, PROCESSES_PERIOD_MS, || (), |()| calls::processes());
+    let label = move |name: Option<String>| name.unwrap_or_else(|| t.all_processes().into());
+    let items = move || {
+        let names = processes.value.get().unwrap_or_default().into_iter().map(Some);
+        let item = |name: Option<String>| {
+            let href = navigation.href_with(Key::Process, name.as_deref().unwrap_or_default());
+            menu_link(href, name == process.get(), label(name))
+        };
+        [None].into_iter().chain(names).map(item).collect_view()
+    };
+    let button = move || {
+        view! {
+            {Icon::Server.view()}
+            <span class="clip">{move || label(process.get())}</span>
+            {Icon::ChevronDown.view()}
+        }
+    };
+    view! { <Menu class="processes" button>{items}</Menu> }.into_any()
+}
+
+fn silent(process: Option<String>) -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    if let Some(process) = process {
+        let everything = link_button(navigation.href(Page::Explore), t.all_processes());
+        return empty_state(Icon::Server, t.process_silent(), process, everything);
+    }
+    let clusters = use_overview().value.get().unwrap_or_default().clusters;
+    let mut next: Vec<_> = clusters
+        .into_iter()
+        .map(|it| link_button(navigation.href(Page::Cluster(it.name.clone())), t.pull_from(&it.name)))
+        .collect();
+    if next.is_empty() {
+        next.push(link_button(navigation.href(Page::Pipelines), t.welcome()));
+    }
+    empty_state(Icon::Lines, t.store_empty(), t.store_empty_detail(), next)
+}

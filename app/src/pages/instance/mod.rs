@@ -1,0 +1,116 @@
+//! One instance: its graph above, and the log of whatever is selected below.
+
+mod divider;
+mod graph;
+mod head;
+mod notes;
+mod scope;
+mod selection;
+
+use leptos::{ev, prelude::*};
+use logvane_model::{ErrorKind, Graph, InstanceCounts, InstanceView, LogFilter};
+
+use self::selection::Selection;
+use super::way_home;
+use crate::{
+    Page,
+    address::Key,
+    boot::take_preloaded,
+    browser, calls, format,
+    frame::refresh_problem,
+    navigation::use_navigation,
+    panel::LogPanel,
+    poll::poll,
+    text::use_lang,
+    widgets::{Icon, empty_state, error_state, loading},
+};
+
+const VIEW_PERIOD_MS: u32 = 4000;
+const COUNTS_PERIOD_MS: u32 = 2500;
+
+/// What the parts of the page draw from. Each memo notifies only when its own part changes.
+#[derive(Clone, Copy)]
+struct Shown {
+    view: Memo<InstanceView>,
+    graph: Memo<Graph>,
+    counts: RwSignal<Option<InstanceCounts>>,
+    selection: Memo<Selection>,
+}
+
+pub fn page(id: String) -> AnyView {
+    let t = use_lang();
+    let id = StoredValue::new(id);
+    let preloaded = take_preloaded(|preloaded| &mut preloaded.instance);
+    let view = poll(preloaded, VIEW_PERIOD_MS, move || id.get_value(), calls::instance);
+    let is_loaded = Memo::new(move |_| view.value.read().is_some());
+    let content = move || {
+        if is_loaded.get() {
+            return untrack(|| (refresh_problem(view.error), loaded(id, view.value)).into_any());
+        }
+        match view.error.get() {
+            None => loading(),
+            Some(error) if error.kind == ErrorKind::NotFound => {
+                let detail = t.no_such_instance_detail(&id.read_value());
+                empty_state(Icon::Search, t.no_such_instance(), detail, way_home())
+            }
+            Some(error) => error_state(error, way_home()),
+        }
+    };
+    content.into_any()
+}
+
+fn loaded(id: StoredValue<String>, view: RwSignal<Option<InstanceView>>) -> AnyView {
+    let navigation = use_navigation();
+    let view = Memo::new(move |_| view.get().unwrap_or_default());
+    let graph = Memo::new(move |_| view.read().graph.clone());
+    let counts = poll(None, COUNTS_PERIOD_MS, move || id.get_value(), calls::instance_counts).value;
+    let selection = Memo::new(move |_| {
+        let address = navigation.address();
+        Selection::resolve(&graph.read(), address.get(Key::Node), address.get(Key::NodeName))
+    });
+    let shown = Shown { view, graph, counts, selection };
+
+    browser::set_title(move || {
+        let instance = &view.read().instance;
+        let name = instance.pipeline.as_deref().unwrap_or(format::short_id(&instance.id));
+        [Some(name), instance.cluster.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    });
+    // A name in the URL has done its work once the node is found.
+    Effect::new(move || {
+        let address = navigation.address();
+        if address.get(Key::NodeName).is_some() && address.page == Page::Instance(id.get_value()) {
+            let node = selection.get_untracked();
+            navigation
+                .replace(address.with(Key::NodeName, "").with(Key::Node, node.id().unwrap_or_default()));
+        }
+    });
+    browser::on_window(ev::keydown, move |key| {
+        if key.key() == "Escape" && browser::is_shortcut(&key) {
+            navigation.set(Key::Node, "");
+        }
+    });
+
+    let filter = Memo::new(move |_| LogFilter {
+        instance: Some(id.get_value()),
+        node: selection.read().id().map(str::to_owned),
+        ..navigation.address().log_filter()
+    });
+    let origins = Memo::new(move |_| selection.read().origins(&graph.read()));
+    let parallelism = Signal::derive(move || selection.read().parallelism(&graph.read()));
+    let is_build_log = move || *selection.read() == Selection::Build;
+    view! {
+        {head::head(shown)}
+        <div class="split" class:log-only=is_build_log>
+            <div class="graph-pane">{graph::graph(shown)} {notes::notes(shown)}</div>
+            {divider::divider()}
+            <LogPanel
+                filter
+                origins=origins.into()
+                parallelism
+                scope=scope::chip(shown)
+                silent=move || scope::silent(shown)
+            />
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,58 @@
+//! What the graph cannot show: where it comes from, and the lines that are on none of its nodes.
+
+use leptos::prelude::*;
+use logvane_model::GraphOrigin;
+
+use super::Shown;
+use crate::{
+    Address, Page,
+    address::Key,
+    navigation::use_navigation,
+    text::use_lang,
+    widgets::{Icon, Menu, menu_link},
+};
+
+pub(super) fn notes(shown: Shown) -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let lines = move |count: u64, at_least| (count > 0).then(|| t.lines(count, at_least));
+    let unplaced =
+        Memo::new(move |_| shown.counts.read().as_ref().and_then(|it| lines(it.unplaced, it.at_least)));
+    let unclaimed =
+        Memo::new(move |_| shown.counts.read().as_ref().and_then(|it| lines(it.unclaimed, it.at_least)));
+    let has_unclaimed = Memo::new(move |_| unclaimed.read().is_some());
+    let origin = move || {
+        let graph = shown.graph.read();
+        let is_from_logs = graph.origin == GraphOrigin::Logs && graph.width > 0.0;
+        is_from_logs.then(|| view! { <span title=t.graph_from_logs_detail()>{t.graph_from_logs()}</span> })
+    };
+    let unplaced = move || {
+        let (text, href) = (t.unplaced(&unplaced.get()?), navigation.href_with(Key::Node, ""));
+        Some(view! { <a class="button quiet" href=href title=t.unplaced_detail()>{text}</a> })
+    };
+    view! {
+        <div class="graph-notes">
+            {origin} {unplaced} {move || has_unclaimed.get().then(|| unclaimed_menu(shown, unclaimed))}
+        </div>
+    }
+    .into_any()
+}
+
+fn unclaimed_menu(shown: Shown, lines: Memo<Option<String>>) -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let button =
+        move || view! { {move || lines.get().map(|it| t.unclaimed(&it))} {Icon::ChevronDown.view()} };
+    let links = move || {
+        let link = |process: &String| {
+            let to = Address::from(Page::Explore).with(Key::Process, process);
+            menu_link(navigation.href(to), false, process.clone())
+        };
+        shown.view.read().processes.iter().map(link).collect_view()
+    };
+    view! {
+        <Menu class="quiet" button>
+            <p>{t.unclaimed_detail()}</p>
+            {links}
+        </Menu>
+    }
+    .into_any()
+}

@@ -1,0 +1,94 @@
+//! Instances, grouped by pipeline.
+
+use leptos::prelude::*;
+use logvane_model::{InstanceRow, Pipeline, PipelineList};
+
+use crate::{
+    Page,
+    address::Key,
+    format,
+    navigation::use_navigation,
+    text::use_lang,
+    widgets::{age, job_state},
+};
+
+const MORE_PIPELINES: usize = 30;
+const MORE_INSTANCES: usize = 20;
+
+pub fn table(list: RwSignal<Option<PipelineList>>) -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let groups = move || list.get().unwrap_or_default().pipelines.into_iter().map(group).collect_view();
+    let more = move || {
+        let (shown, total) = list.read().as_ref().map(|list| (list.pipelines.len(), list.total))?;
+        let href = navigation.href_with(Key::Pipelines, &(shown + MORE_PIPELINES).to_string());
+        (total > shown)
+            .then(|| view! { <a class="button more" href=href>{t.more_pipelines(total - shown)}</a> })
+    };
+    view! {
+        <div class="card pipelines">
+            <table>
+                <thead>
+                    <tr>
+                        <th scope="col">{t.instance()}</th>
+                        <th scope="col">{t.cluster()}</th>
+                        <th scope="col">{t.state()}</th>
+                        <th scope="col">{t.started()}</th>
+                        <th scope="col" class="number">{t.line_count()}</th>
+                        <th scope="col" class="number">{t.warnings()}</th>
+                        <th scope="col" class="number">{t.errors()}</th>
+                    </tr>
+                </thead>
+                {groups}
+            </table>
+        </div>
+        {more}
+    }
+    .into_any()
+}
+
+fn group(pipeline: Pipeline) -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let shown = pipeline.instances.len();
+    let more = (pipeline.total > shown).then(|| {
+        let href = navigation.href_with(Key::Instances, &(shown + MORE_INSTANCES).to_string());
+        view! {
+            <tr class="more-instances">
+                <td colspan="7"><a href=href>{t.more_instances(pipeline.total - shown)}</a></td>
+            </tr>
+        }
+    });
+    let why_unnamed = pipeline.name.is_none().then(|| view! { <small>{t.only_in_logs_detail()}</small> });
+    let name = pipeline.name.unwrap_or_else(|| t.only_in_logs().into());
+    view! {
+        <tbody>
+            <tr>
+                <th scope="rowgroup" colspan="7">{name} {why_unnamed}</th>
+            </tr>
+            {pipeline.instances.into_iter().map(row).collect_view()}
+            {more}
+        </tbody>
+    }
+    .into_any()
+}
+
+fn row(InstanceRow { instance, counts, at_least }: InstanceRow) -> AnyView {
+    let navigation = use_navigation();
+    let href = navigation.href(Page::Instance(instance.id.clone()));
+    let count = |number: u64, class: &'static str| {
+        let text = format::or_more(format::grouped(number), at_least);
+        view! { <td class="number"><span class=if number == 0 { "faint" } else { class }>{text}</span></td> }
+    };
+    let (state, short_id) = (job_state(&instance), format::short_id(&instance.id).to_owned());
+    view! {
+        <tr class="instance">
+            <td><a href=href title=instance.id>{short_id}</a></td>
+            <td>{instance.cluster.unwrap_or_else(|| "–".into())}</td>
+            <td>{state}</td>
+            <td>{age(instance.started)}</td>
+            {count(counts.total(), "muted")}
+            {count(counts.warn, "tag warning")}
+            {count(counts.errors(), "tag error")}
+        </tr>
+    }
+    .into_any()
+}

@@ -1,0 +1,84 @@
+//! The virtual list: only the rows near the screen are in the document.
+
+mod layout;
+mod scroller;
+
+use leptos::{ev, prelude::*};
+
+use self::scroller::Scroller;
+use super::{
+    feed::{Feed, Side},
+    record::{Origins, RowContext, row},
+};
+use crate::{
+    browser::{self, SizeWatch},
+    clock::{LocalTime, use_clock},
+    text::use_lang,
+};
+
+pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
+    let (t, clock) = (use_lang(), use_clock());
+    let scroller = Scroller::new(feed);
+    let Scroller { viewport, canvas, rows, drawn, .. } = scroller;
+    let context = RowContext { feed, origins, open: RwSignal::default() };
+    let is_loaded = Memo::new(move |_| feed.loaded.get());
+
+    Effect::new(move || {
+        feed.window.track();
+        feed.following.track();
+        scroller.settle_soon();
+    });
+    // A record's place can differ between filters, so no row outlives the filter that it came with.
+    Effect::new(move || {
+        feed.filter.track();
+        drawn.set(Vec::new());
+        context.open.write().clear();
+    });
+    let watch = StoredValue::new_local(None);
+    Effect::new(move || {
+        if let (Some(viewport), Some(rows)) = (viewport.get(), rows.get()) {
+            watch.set_value(SizeWatch::new(&[&viewport, &rows], move || scroller.settle_soon()));
+        }
+    });
+    browser::on_window(ev::keydown, move |key| {
+        if key.key() == "End" && browser::is_shortcut(&key) {
+            key.prevent_default();
+            feed.follow();
+        }
+    });
+
+    let has_other_days = Memo::new(move |_| {
+        let date = |time| LocalTime::of(time).date;
+        let window = feed.window.read();
+        let mut ends = window.records().first().into_iter().chain(window.records().last());
+        ends.any(|record| date(record.time) != date(clock.now()))
+    });
+    let has_subtasks = Memo::new(move |_| feed.window.read().records().iter().any(|it| it.subtask.is_some()));
+    let has_origins = Memo::new(move |_| {
+        let origins = origins.read();
+        feed.window.read().records().iter().any(|record| origins.of(record, t).is_some())
+    });
+    let has_older = Memo::new(move |_| feed.window.read().cursor(Side::Older).is_some());
+    view! {
+        <div
+            class="log"
+            class:with-dates=has_other_days
+            class:with-subtasks=has_subtasks
+            class:with-origins=has_origins
+            role="region"
+            tabindex="0"
+            aria-label=t.log_lines()
+            aria-busy=move || (!is_loaded.get()).to_string()
+            node_ref=viewport
+            on:scroll=move |_| scroller.settle()
+        >
+            <div class="log-canvas" node_ref=canvas>
+                <div class="log-head">{move || if has_older.get() { t.loading() } else { t.no_earlier_lines() }}</div>
+                <div class="log-rows" node_ref=rows>
+                    <For each=move || drawn.get() key=|record| record.id children=move |record| row(record, context) />
+                </div>
+            </div>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,136 @@
+//! Decides which rows are drawn, and keeps the reader's place while rows come, go and change height.
+//!
+//! The drawn rows float over a canvas as tall as the whole window. Only [`Scroller::settle`] moves
+//! anything, so any scroll position that it did not leave behind is the reader's doing.
+
+use std::sync::Arc;
+
+use leptos::{html::Div, prelude::*, task::spawn_local};
+use logvane_model::{Record, RecordId};
+use web_sys::{Element, HtmlDivElement};
+
+use super::layout::Layout;
+use crate::{
+    browser::set_style,
+    panel::feed::{Feed, Side},
+};
+
+/// Drawn beyond each edge of the screen, so that quick scrolling finds rows ready.
+const OVERSCAN: f64 = 300.0;
+/// The next page is asked for this far from the window's edge.
+const LOAD_AHEAD: f64 = 800.0;
+/// Browsers round scroll positions.
+const SLACK: f64 = 2.0;
+
+#[derive(Clone, Copy)]
+pub struct Scroller {
+    pub viewport: NodeRef<Div>,
+    pub canvas: NodeRef<Div>,
+    pub rows: NodeRef<Div>,
+    pub drawn: RwSignal<Vec<Arc<Record>>>,
+    feed: Feed,
+    layout: StoredValue<Layout>,
+    left_at: StoredValue<i32>,
+    frame_requested: StoredValue<bool>,
+}
+
+impl Scroller {
+    pub fn new(feed: Feed) -> Self {
+        Self {
+            viewport: NodeRef::new(),
+            canvas: NodeRef::new(),
+            rows: NodeRef::new(),
+            drawn: RwSignal::default(),
+            feed,
+            layout: StoredValue::default(),
+            left_at: StoredValue::new(0),
+            frame_requested: StoredValue::new(false),
+        }
+    }
+
+    /// However much arrives, the list is settled once a frame.
+    pub fn settle_soon(self) {
+        if self.frame_requested.try_update_value(|requested| std::mem::replace(requested, true))
+            == Some(false)
+        {
+            request_animation_frame(move || {
+                self.frame_requested.try_set_value(false);
+                self.settle();
+            });
+        }
+    }
+
+    pub fn settle(self) {
+        let element = |node: NodeRef<Div>| node.try_get_untracked().flatten();
+        let (Some(viewport), Some(canvas), Some(rows)) =
+            (element(self.viewport), element(self.canvas), element(self.rows))
+        else {
+            return;
+        };
+        self.heed_reader(&viewport);
+
+        let measured = measure(&rows);
+        let window = self.feed.window.read_untracked();
+        let layout =
+            self.layout.read_value().next(window.records().iter().map(|record| record.id), &measured);
+        let (scrolled, screen) = (f64::from(viewport.scroll_top()), f64::from(viewport.client_height()));
+        let wanted = match self.feed.following.get_untracked() {
+            true => layout.height(),
+            false => self.layout.read_value().carry(scrolled, &layout),
+        };
+        set_style(&canvas, "height", &pixels(layout.height()));
+        if (wanted - scrolled).abs() >= 1.0 {
+            viewport.set_scroll_top(wanted.round() as i32);
+        }
+        self.left_at.set_value(viewport.scroll_top());
+
+        let top = f64::from(viewport.scroll_top());
+        let drawn = window.records()[layout.between(top - OVERSCAN, top + screen + OVERSCAN)].to_vec();
+        drop(window);
+        set_style(&rows, "top", &pixels(drawn.first().map_or(0.0, |first| layout.top_of(first.id))));
+        if top < LOAD_AHEAD {
+            self.feed.load(Side::Older);
+        }
+        if top + screen > layout.height() - LOAD_AHEAD {
+            self.feed.load(Side::Newer);
+        }
+        self.layout.set_value(layout);
+        self.draw(drawn);
+    }
+
+    /// Scrolling up pauses; reaching the newest row follows again.
+    fn heed_reader(self, viewport: &HtmlDivElement) {
+        let (now, before) = (viewport.scroll_top(), self.left_at.get_value());
+        let is_at_bottom = f64::from(viewport.scroll_height() - viewport.client_height() - now) <= SLACK;
+        if now < before && !is_at_bottom {
+            self.feed.pause();
+        } else if now > before
+            && is_at_bottom
+            && self.feed.window.read_untracked().cursor(Side::Newer).is_none()
+        {
+            self.feed.follow();
+        }
+    }
+
+    fn draw(self, records: Vec<Arc<Record>>) {
+        let is_same =
+            self.drawn.with_untracked(|old| old.iter().map(|it| it.id).eq(records.iter().map(|it| it.id)));
+        if !is_same {
+            self.drawn.set(records);
+            // This runs after the rows are in the document and before they are painted.
+            spawn_local(async move { self.settle() });
+        }
+    }
+}
+
+fn measure(rows: &Element) -> Vec<(RecordId, f64)> {
+    let rows = std::iter::successors(rows.first_element_child(), Element::next_element_sibling);
+    let measured = |row: Element| {
+        Some((row.get_attribute("data-id")?.parse().ok()?, row.get_bounding_client_rect().height()))
+    };
+    rows.filter_map(measured).collect()
+}
+
+fn pixels(length: f64) -> String {
+    format!("{}px", length.round() as i32)
+}

@@ -1,0 +1,99 @@
+//! What the panel says besides its rows: notices, why it is empty, and what is new.
+
+use leptos::prelude::*;
+use logvane_model::{Error, Notice};
+
+use super::{
+    feed::{Feed, Side},
+    toolbar::filter_labels,
+};
+use crate::{
+    address::Key,
+    format,
+    navigation::use_navigation,
+    text::use_lang,
+    widgets::{Icon, Tone, banner, empty_state, error_state, icon_button, link_button, loading},
+};
+
+pub fn banners(feed: Feed) -> AnyView {
+    let t = use_lang();
+    let notice = move |notice: &Notice| {
+        let tone = if matches!(notice, Notice::DamagedBlock { .. }) { Tone::Warning } else { Tone::Note };
+        banner(tone, "", t.notice(notice))
+    };
+    let skipped = move || {
+        let dismiss = icon_button(Icon::Close, t.dismiss(), move || feed.skipped.set(false));
+        banner(Tone::Warning, "", (t.tail_skipped(), dismiss))
+    };
+    let error = move || {
+        let error = feed.error.get().filter(|_| feed.loaded.get())?;
+        Some(banner(Tone::Error, t.error_kind(error.kind), (error.message, try_again(feed))))
+    };
+    view! {
+        <div class="panel-banners">
+            {move || feed.notices.read().iter().map(notice).collect_view()}
+            {move || feed.skipped.get().then(skipped)}
+            {error}
+        </div>
+    }
+    .into_any()
+}
+
+fn try_again(feed: Feed) -> AnyView {
+    view! { <button type="button" class="button" on:click=move |_| feed.restart()>{use_lang().try_again()}</button> }
+        .into_any()
+}
+
+/// Takes the place of the rows while there are none.
+pub fn stand_in(feed: Feed, silent: ViewFn) -> AnyView {
+    let navigation = use_navigation();
+    let is_empty = Memo::new(move |_| feed.window.read().records().is_empty());
+    let is_complete =
+        Memo::new(move |_| feed.loaded.get() && feed.window.read().cursor(Side::Older).is_none());
+    let content = move || match feed.error.get() {
+        _ if is_complete.get() && navigation.address().is_filtered() => no_match(),
+        _ if is_complete.get() => silent.run(),
+        Some(error) => failed(error, feed),
+        None => loading(),
+    };
+    (move || is_empty.get().then(|| view! { <div class="stand-in">{content.clone()}</div> })).into_any()
+}
+
+fn failed(error: Error, feed: Feed) -> AnyView {
+    let t = use_lang();
+    if error.query.is_some() {
+        return empty_state(Icon::Search, t.search_invalid(), t.search_invalid_detail(), ());
+    }
+    let clear = use_navigation().address().is_filtered().then(clear_filters);
+    error_state(error, (try_again(feed), clear))
+}
+
+fn no_match() -> AnyView {
+    let t = use_lang();
+    let labels = filter_labels(&use_navigation().address());
+    let filters =
+        labels.into_iter().map(|label| view! { <span class="tag clip">{label}</span> }).collect_view();
+    let next = view! { <div class="filter-tags">{filters}</div> {clear_filters()} };
+    empty_state(Icon::Search, t.no_match(), t.no_match_detail(), next)
+}
+
+fn clear_filters() -> AnyView {
+    let navigation = use_navigation();
+    link_button(navigation.href(navigation.address().without(&Key::FILTERS)), use_lang().clear_filters())
+}
+
+pub fn pill(feed: Feed) -> AnyView {
+    let t = use_lang();
+    let label = move || match feed.unseen.get() {
+        0 => t.jump_to_newest().into(),
+        1 => t.one_new_line().into(),
+        count => t.new_lines(&format::grouped(count)),
+    };
+    view! {
+        <button type="button" class="pill" hidden=feed.following on:click=move |_| feed.follow()>
+            {Icon::ArrowDown.view()}
+            <span>{label}</span>
+        </button>
+    }
+    .into_any()
+}

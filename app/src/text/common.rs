@@ -1,0 +1,82 @@
+//! Words for the frame around every page, and for what several pages show.
+
+use logvane_model::JobState;
+
+use crate::format;
+
+translations! {
+    own_name: "English", "中文";
+    toggle_theme: "Switch between light and dark", "切换浅色 / 深色";
+    pipelines: "Pipelines", "流水线";
+    explore: "Explore", "日志检索";
+    recording: "This is a recording.", "这是一段录制回放。";
+    recording_detail: "Logvane is replaying what two real Flink clusters logged. To watch your own, run",
+        "Logvane 正在回放两个真实 Flink 集群的日志。要查看自己的集群，请运行";
+    ingest_problem: "New lines from Kafka are not being stored.", "来自 Kafka 的新日志目前无法写入存储。";
+    page_not_found: "There is no such page", "页面不存在";
+    page_not_found_detail: "The link may be mistyped or out of date.", "链接可能有误，或者已经失效。";
+    back_to_pipelines: "Go to Pipelines", "返回流水线列表";
+    loading: "Loading…", "加载中…";
+    open_in_flink: "Open in Flink", "在 Flink 中打开";
+    copy: "Copy", "复制";
+    copied: "Copied", "已复制";
+    clear: "Clear", "清除";
+    state_unknown: "No job seen", "未发现作业";
+    state_unknown_detail: "No watched cluster has shown this job.", "已接入的集群中没有出现过这个作业。";
+    stale: "stale", "已过时";
+    stale_detail: "Flink no longer confirms this state.", "Flink 已无法确认此状态。";
+    stale_since(ago: &str): "Flink last confirmed this state {ago}.", "Flink 最后一次确认此状态是在{ago}。";
+    just_now: "just now", "刚刚";
+    minutes_ago(count: u64): "{count} min ago", "{count} 分钟前";
+    hours_ago(count: u64): "{count} h ago", "{count} 小时前";
+    days_ago(count: u64): "{count} d ago", "{count} 天前";
+    one_line: "1 line", "1 行";
+    many_lines(count: &str): "{count} lines", "{count} 行";
+    initializing: "Initializing", "初始化中";
+    created: "Created", "已创建";
+    running: "Running", "运行中";
+    failing: "Failing", "即将失败";
+    failed: "Failed", "已失败";
+    cancelling: "Cancelling", "取消中";
+    canceled: "Canceled", "已取消";
+    finished: "Finished", "已完成";
+    restarting: "Restarting", "重启中";
+    suspended: "Suspended", "已挂起";
+    reconciling: "Reconciling", "恢复中";
+    unknown: "Unknown", "未知";
+}
+
+impl super::Lang {
+    pub(crate) fn ago(self, seconds: u64) -> String {
+        match seconds / 60 {
+            0 => self.just_now().into(),
+            minutes @ ..60 => self.minutes_ago(minutes),
+            minutes @ ..2880 => self.hours_ago(minutes / 60),
+            minutes => self.days_ago(minutes / 1440),
+        }
+    }
+
+    pub(crate) fn lines(self, count: u64, at_least: bool) -> String {
+        match (count, at_least) {
+            (1, false) => self.one_line().into(),
+            _ => self.many_lines(&format::or_more(format::grouped(count), at_least)),
+        }
+    }
+
+    pub(crate) fn job_state(self, state: JobState) -> &'static str {
+        match state {
+            JobState::Initializing => self.initializing(),
+            JobState::Created => self.created(),
+            JobState::Running => self.running(),
+            JobState::Failing => self.failing(),
+            JobState::Failed => self.failed(),
+            JobState::Cancelling => self.cancelling(),
+            JobState::Canceled => self.canceled(),
+            JobState::Finished => self.finished(),
+            JobState::Restarting => self.restarting(),
+            JobState::Suspended => self.suspended(),
+            JobState::Reconciling => self.reconciling(),
+            JobState::Unknown => self.unknown(),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Words for errors, faults in a search, and notices.
+
+use logvane_model::{ErrorKind, Notice, limits, query::Fault};
+
+use crate::clock::LocalTime;
+
+translations! {
+    server_unreachable: "The Logvane server does not answer.", "无法连接 Logvane 服务器。";
+    error_invalid: "This request is not valid", "请求无效";
+    error_not_found: "Not found", "未找到";
+    error_forbidden: "You are not allowed to do this", "没有权限执行此操作";
+    error_too_large: "This request is too large", "请求过大";
+    error_unavailable: "Not available right now", "暂时不可用";
+    error_internal: "Something went wrong in Logvane", "Logvane 内部出错";
+    unclosed_quote: "This quote is never closed. Add a \" after the phrase.", "引号没有闭合，请在短语末尾补上 \"。";
+    unclosed_bracket: "This bracket is never closed. Add a ), or put the text in quotes.",
+        "括号没有闭合，请补上 )，或者给这段文字加上引号。";
+    stray_bracket: "This bracket closes nothing. Remove it, or put the text in quotes.",
+        "右括号是多余的，请删除，或者给这段文字加上引号。";
+    empty_brackets: "These brackets are empty. Put a term in them.", "括号是空的，请在其中填入搜索词。";
+    missing_term: "This operator lacks a term. Add one, or put the word in quotes.",
+        "运算符缺少搜索词，请补上，或者给它加上引号。";
+    missing_value: "This field has no value. Write one after the colon, or put the text in quotes.",
+        "字段缺少取值，请在冒号后填写，或者给这段文字加上引号。";
+    bad_level: "This is not a level. Write trace, debug, info, warn, error or fatal.",
+        "级别无效，可用的有 trace、debug、info、warn、error 和 fatal。";
+    bad_number: "This is not a number. Write one such as 3 or >0.", "这里需要数字，例如 3 或 >0。";
+    bad_has: "The only thing that has: takes is stack.", "has: 后面只能是 stack。";
+    bad_regex(reason: &str): "This regular expression is not valid: {reason}", "正则表达式无效：{reason}";
+    too_deep(depth: usize): "The search nests more than {depth} deep. Remove some brackets.",
+        "嵌套超过了 {depth} 层，请去掉一些括号。";
+    too_long(bytes: usize): "The search is longer than {bytes} bytes. Shorten it.", "搜索内容超过了 {bytes} 字节，请缩短。";
+    damaged_block(lines: &str, from: &str, to: &str): "A damaged block was left out: {lines} from {from} to {to}.",
+        "已跳过一个损坏的数据块：{from} 至 {to} 的 {lines}日志。";
+    chain_lines(chain: &str): "No line names this operator, so these are the lines of its chain: {chain}",
+        "日志中没有标明这个算子，以下是它所在算子链的日志：{chain}";
+    shared_job_id(job: &str): "Several clusters ran job {job}. Lines that name no cluster are under that bare id.",
+        "多个集群运行过作业 {job}，未标明集群的日志归在这个作业 ID 下。";
+}
+
+impl super::Lang {
+    pub(crate) fn error_kind(self, kind: ErrorKind) -> &'static str {
+        match kind {
+            ErrorKind::Invalid => self.error_invalid(),
+            ErrorKind::NotFound => self.error_not_found(),
+            ErrorKind::Forbidden => self.error_forbidden(),
+            ErrorKind::TooLarge => self.error_too_large(),
+            ErrorKind::Unavailable => self.error_unavailable(),
+            ErrorKind::Internal => self.error_internal(),
+        }
+    }
+
+    pub(crate) fn fault(self, fault: &Fault) -> String {
+        match fault {
+            Fault::UnclosedQuote => self.unclosed_quote().into(),
+            Fault::UnclosedBracket => self.unclosed_bracket().into(),
+            Fault::StrayBracket => self.stray_bracket().into(),
+            Fault::EmptyBrackets => self.empty_brackets().into(),
+            Fault::MissingTerm => self.missing_term().into(),
+            Fault::MissingValue => self.missing_value().into(),
+            Fault::BadLevel => self.bad_level().into(),
+            Fault::BadNumber => self.bad_number().into(),
+            Fault::BadHas => self.bad_has().into(),
+            Fault::BadRegex(reason) => self.bad_regex(reason),
+            Fault::TooDeep => self.too_deep(limits::QUERY_DEPTH),
+            Fault::TooLong => self.too_long(limits::QUERY_BYTES),
+        }
+    }
+
+    pub(crate) fn notice(self, notice: &Notice) -> String {
+        let local = |time| LocalTime::of(time).date_and_time();
+        match notice {
+            Notice::DamagedBlock { records, from, to } => {
+                self.damaged_block(&self.lines(*records, false), &local(*from), &local(*to))
+            }
+            Notice::ChainLines { chain } => self.chain_lines(chain),
+            Notice::SharedJobId { job } => self.shared_job_id(job),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Line icons on a grid of 16, and the logo.
+
+use leptos::prelude::*;
+
+#[derive(Clone, Copy)]
+pub enum Icon {
+    ArrowDown,
+    Chain,
+    Check,
+    ChevronDown,
+    ChevronRight,
+    Clock,
+    Close,
+    Copy,
+    Download,
+    External,
+    Fit,
+    Graph,
+    Help,
+    Info,
+    Lines,
+    Minus,
+    Node,
+    Plus,
+    Search,
+    Server,
+    Theme,
+    Warning,
+}
+
+impl Icon {
+    const fn path(self) -> &'static str {
+        match self {
+            Self::ArrowDown => "M8 3v10M4 9l4 4 4-4",
+            Self::Chain => "M1.5 5.5h4.5v5H1.5zM10 5.5h4.5v5H10zM6 8h4",
+            Self::Check => "M3.5 8.5l3 3 6-7",
+            Self::ChevronDown => "M4.5 6.5L8 10l3.5-3.5",
+            Self::ChevronRight => "M6.5 4.5L10 8l-3.5 3.5",
+            Self::Clock => "M8 2a6 6 0 100 12A6 6 0 008 2zM8 5v3.2l2 1.3",
+            Self::Close => "M4.5 4.5l7 7M11.5 4.5l-7 7",
+            Self::Copy => "M6 6h7.5v7.5H6zM3.5 10h-1V2.5H10v1",
+            Self::Download => "M8 2.5V10M5 7.2l3 3 3-3M3 13.5h10",
+            Self::External => "M5 11l6-6M6 5h5v5",
+            Self::Fit => "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+            Self::Graph => "M1.5 6h4v4h-4zM10.5 2h4v4h-4zM10.5 10h4v4h-4zM5.5 8H8M10.5 4H8v8h2.5",
+            Self::Help => "M8 2a6 6 0 100 12A6 6 0 008 2zM6.4 6.5A1.6 1.6 0 118 8.1v.6M8 11h.01",
+            Self::Info => "M8 2a6 6 0 100 12A6 6 0 008 2zM8 7.5V11M8 5.2h.01",
+            Self::Lines => "M2.5 4h11M2.5 8h7M2.5 12h9",
+            Self::Minus => "M3.5 8h9",
+            Self::Node => "M4 4.5h8a2 2 0 012 2v3a2 2 0 01-2 2H4a2 2 0 01-2-2v-3a2 2 0 012-2z",
+            Self::Plus => "M3.5 8h9M8 3.5v9",
+            Self::Search => "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.4 10.4l3.1 3.1",
+            Self::Server => "M2.5 2.5h11v4.5h-11zM2.5 9h11v4.5h-11zM5 4.75h.01M5 11.25h.01",
+            Self::Theme => "M8 2a6 6 0 100 12A6 6 0 008 2zM8 2v12M8 5.5l2.7-2.7M8 9l4.7-4.7M8 12.5l5.9-5.9",
+            Self::Warning => "M8 2.3l6.2 11H1.8zM8 6.5v3M8 11.4h.01",
+        }
+    }
+
+    pub fn view(self) -> AnyView {
+        view! {
+            <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+                <path d=self.path() />
+            </svg>
+        }
+        .into_any()
+    }
+}
+
+/// Three log lines that fly from a mast like a wind vane. `public/favicon.svg` has the same shape.
+pub fn logo() -> AnyView {
+    view! {
+        <svg class="logo" viewBox="0 0 32 32" aria-hidden="true">
+            <rect width="32" height="32" rx="8" />
+            <path d="M9.5 7.5v17M14 9.5h5M14 14h10M14 18.5h5" />
+        </svg>
+    }
+    .into_any()
+}

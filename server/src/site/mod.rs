@@ -1,0 +1,40 @@
+//! The dashboard's routes: its pages, its server functions and its files.
+
+mod assets;
+mod page;
+
+use std::sync::Arc;
+
+use axum::{
+    Extension, Router,
+    extract::{Request, State},
+    response::{IntoResponse, Response},
+    routing::{get, post},
+};
+use leptos::prelude::provide_context;
+use logvane_app::SERVER_FUNCTIONS;
+use logvane_service::{Caller, Service};
+
+#[derive(Clone)]
+struct Site {
+    service: Service,
+    base: Arc<str>,
+}
+
+/// Answers full paths, `base_path` included, and every path that nothing else does.
+pub fn routes(service: Service, base_path: &str) -> Router {
+    // Leptos knows a server function by its path without the base, which nesting strips.
+    let inner = Router::new()
+        .route(&format!("{SERVER_FUNCTIONS}/{{name}}"), post(call))
+        .route(&format!("{}/{{name}}", assets::PREFIX), get(assets::serve));
+    let router = if base_path.is_empty() { inner } else { Router::new().nest(base_path, inner) };
+    router.fallback(get(page::serve)).with_state(Site { service, base: base_path.into() })
+}
+
+async fn call(State(site): State<Site>, Extension(caller): Extension<Caller>, request: Request) -> Response {
+    let provide = move || {
+        provide_context(site.service.clone());
+        provide_context(caller.clone());
+    };
+    leptos_axum::handle_server_fns_with_context(provide, request).await.into_response()
+}
