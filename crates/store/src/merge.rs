@@ -180,7 +180,7 @@ fn groups<'a>(mut run: &'a [Part], rules: &MergeRules) -> Vec<&'a [Part]> {
 fn joined(parts: &[Part], bodies: Vec<Option<Vec<u8>>>) -> Option<Block> {
     let mut builder = None;
     for (index, (part, body)) in parts.iter().zip(bodies).enumerate() {
-        let rows = Rows::decode(&body?).ok()?;
+        let rows = Rows::decode(&body?).ok().filter(|rows| rows.key() == part.block.key)?;
         // The last block goes in whole, since the new one answers for all of its range.
         let positions =
             if index + 1 == parts.len() { part.positions.start..u64::MAX } else { part.positions.clone() };

@@ -11,7 +11,7 @@ use hbase_thrift::hbase::{BatchMutation, ColumnDescriptor, Mutation, THbaseSyncC
 use super::{
     Engine, Entry, Gateway, Row, Space,
     gateway::{Scan, only_cell},
-    prefix_range, tagged,
+    prefix_range,
 };
 use crate::{Result, StoreError};
 
@@ -150,5 +150,5 @@ impl Engine for Hbase {
 
 /// Days share one tag, so that a block's key starts with its owner's hash and spreads over regions.
 fn row_key(space: Space, key: &[u8]) -> Vec<u8> {
-    tagged(if space == Space::Catalog { b'c' } else { b'd' }, key)
+    [if space == Space::Catalog { b"c" } else { b"d" }, key].concat()
 }

@@ -13,7 +13,7 @@ pub use hbase::Hbase;
 use crate::Result;
 
 /// A set of keys that are ordered among themselves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Space {
     Catalog,
     /// The blocks of one day. Their keys name the day too, so no two days share one.
@@ -65,9 +65,4 @@ pub fn prefix_range(prefix: &[u8]) -> Range<Vec<u8>> {
         *last += 1;
     }
     prefix.to_vec()..end
-}
-
-/// Puts a tag before a key, so that several kinds of row can share one table.
-fn tagged(tag: u8, key: &[u8]) -> Vec<u8> {
-    [&[tag], key].concat()
 }

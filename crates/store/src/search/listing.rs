@@ -147,6 +147,9 @@ impl Pass<'_> {
         }
         let opened = bodies.into_par_iter().zip(wave).map(|(body, candidate)| {
             let rows = Rows::decode(&body.ok_or(Damaged)?)?;
+            if rows.key() != candidate.block.key {
+                return Err(Damaged);
+            }
             let selected = self.search.select(&rows, &candidate.window)?;
             read(rows, selected)
         });

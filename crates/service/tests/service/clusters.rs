@@ -1,0 +1,96 @@
+use logvane_model::{FileOutcome, JobState, PullState};
+use serde_json::json;
+
+use crate::{flink::Flink, *};
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_cluster_that_hangs_holds_up_no_other() {
+    let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let flink = Flink::running(&[JOB_A]).await;
+    let setup = Setup::watching(&[
+        ("a-silent", &format!("http://{}", silent.local_addr().unwrap())),
+        ("b", &flink.url),
+    ])
+    .await;
+    let _unanswered = silent.accept().await.unwrap();
+    setup.await_instances(1).await;
+    assert_eq!(
+        setup.service.cluster(ME, "a-silent").await.unwrap().problem,
+        None,
+        "its first poll still hangs"
+    );
+    assert!(
+        tokio::time::timeout(Duration::from_secs(3), silent.accept()).await.is_err(),
+        "one poll is in flight"
+    );
+    eventually(async || setup.service.cluster(ME, "a-silent").await.unwrap().problem.is_some()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_instance_outlives_its_cluster_and_a_final_state_stays() {
+    let flink = Flink::running(&[JOB_A]).await;
+    let mut setup = Setup::watching(&[]).await;
+    setup.service.put_cluster(ME, "east", ClusterAddress { url: flink.url.clone() }).await.unwrap();
+    setup.await_instances(1).await;
+    let state = async |setup: &Setup| {
+        let view = setup.service.instance(ME, JOB_A).await.unwrap();
+        assert_eq!(view.graph.chains.len(), 4);
+        (view.instance.state.unwrap(), view.instance.stale)
+    };
+    assert_eq!(state(&setup).await, (JobState::Running, false));
+
+    flink.replies.lock().remove("/jobs/overview");
+    eventually(async || state(&setup).await == (JobState::Running, true)).await;
+    setup.restart(Duties::default()).await;
+    flink.set_jobs(&[JOB_A], "FAILED");
+    eventually(async || state(&setup).await == (JobState::Failed, false)).await;
+
+    // As a server would write it that has not seen the end.
+    flink.set_jobs(&[JOB_A, JOB_B], "RUNNING");
+    setup.await_instances(2).await;
+    setup.service.remove_cluster(ME, "east").await.unwrap();
+    setup.restart(Duties::default()).await;
+    assert_eq!(setup.service.overview(ME).await.unwrap().clusters, []);
+    assert_eq!(state(&setup).await, (JobState::Failed, false));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_pulled_file_feeds_an_instance_only_until_lines_come_another_way() {
+    let flink = Flink::running(&[JOB_A]).await;
+    flink.reply("/taskmanagers/tm:1/logs", json!({"logs": [{"name": "taskmanager.log", "size": 1}]}));
+    let setup = Setup::watching(&[("east", &flink.url)]).await;
+    let pull = async |lines: &[String]| -> FileOutcome {
+        flink.replies.lock().insert("/taskmanagers/tm:1/logs/taskmanager.log".into(), lines.concat());
+        setup.service.pull(ME, "east", "tm:1", "taskmanager.log").await.unwrap();
+        let state = async || {
+            setup.service.pull_progress(ME, "east", "tm:1", "taskmanager.log").await.unwrap().unwrap().state
+        };
+        eventually(async || state().await != PullState::Running).await;
+        let PullState::Done { outcome } = state().await else { panic!("{:?}", state().await) };
+        outcome
+    };
+    let lines = ["first", "second", "third"].map(|message| task_line(JOB_A, "Sink (1/2)#0", message));
+    assert_eq!(pull(&lines[..2]).await.records, 2);
+    let outcome = pull(&lines).await;
+    assert_eq!((outcome.records, outcome.process.as_str()), (1, "east/tm:1/taskmanager.log"));
+    assert_eq!(setup.lines(JOB_A, "Sink").await, ["first", "second", "third"]);
+    assert_eq!(
+        setup.page(JOB_A, "").await.unwrap().records[0].time.to_string(),
+        "2020-01-02T02:00:00.000Z",
+        "the cluster's zone"
+    );
+
+    setup.import(&lines[2..]);
+    assert_eq!(setup.lines(JOB_A, "Sink").await, ["third"]);
+    let of_process = LogFilter { process: Some(outcome.process), ..LogFilter::default() };
+    assert_eq!(setup.service.count(ME, of_process).await.unwrap().count, 3);
+    assert!(
+        setup
+            .service
+            .pull(ME, "east", "tm:1", "other.log")
+            .await
+            .unwrap_err()
+            .message
+            .contains("no log file")
+    );
+}

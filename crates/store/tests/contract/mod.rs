@@ -1,0 +1,33 @@
+//! What a store must do on every engine.
+
+pub mod cases;
+mod faults;
+pub mod fixtures;
+pub mod model;
+pub mod search;
+
+/// Makes a test of each case. `$with_engine` runs one on a new, empty engine.
+macro_rules! contract_tests {
+    ($with_engine:ident) => {
+        contract_tests!($with_engine:
+            cases::engine_orders_overwrites_and_deletes_rows,
+            cases::a_replay_adds_nothing,
+            cases::one_millisecond_pages_in_order_both_ways,
+            cases::a_damaged_block_is_reported_and_the_rest_reads,
+            cases::a_page_is_bounded_in_bytes,
+            cases::merging_leaves_one_block,
+            cases::a_merge_never_reaches_across_a_hole,
+            cases::expiry_drops_whole_days,
+            cases::a_forgotten_owner_can_log_again,
+            cases::a_merge_does_not_bring_back_what_was_forgotten,
+            cases::forgetting_a_source_leaves_the_others,
+            cases::a_batch_survives_the_wire_or_is_refused,
+            cases::a_later_format_is_refused,
+            model::lists_counts_and_pages_equal_the_model,
+            search::search_gives_what_a_naive_scan_gives
+        );
+    };
+    ($with_engine:ident: $($module:ident::$case:ident),*) => {
+        $(#[test] fn $case() { $with_engine(contract::$module::$case) })*
+    };
+}
