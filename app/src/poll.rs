@@ -20,6 +20,8 @@ pub struct Polled<T> {
     pub value: RwSignal<Option<T>>,
     /// Why the latest call failed.
     pub error: RwSignal<Option<Error>>,
+    /// Whether `value` answers the present key, and not one before it.
+    pub is_current: RwSignal<bool>,
 }
 
 impl<T> Clone for Polled<T> {
@@ -43,7 +45,8 @@ where
     F: Future<Output = Reply<T>> + 'static,
 {
     let t = use_lang();
-    let polled = Polled { value: RwSignal::new(None), error: RwSignal::new(None) };
+    let polled =
+        Polled { value: RwSignal::new(None), error: RwSignal::new(None), is_current: RwSignal::new(false) };
     let mut is_fresh = preloaded.is_some();
     if let Some(outcome) = preloaded {
         polled.accept(outcome);
@@ -51,6 +54,7 @@ where
     let key = Memo::new(move |_| key());
     Effect::new(move || {
         let key = key.get();
+        set_if_changed(polled.is_current, is_fresh);
         let mut rest_ms = if std::mem::take(&mut is_fresh) { period_ms } else { 0 };
         Task::spawn_until_cleanup(async move {
             loop {
@@ -81,6 +85,7 @@ impl<T: PartialEq + Send + Sync + 'static> Polled<T> {
             Ok(value) => {
                 set_if_changed(self.value, Some(value));
                 set_if_changed(self.error, None);
+                set_if_changed(self.is_current, true);
             }
             Err(error) => set_if_changed(self.error, Some(error)),
         }

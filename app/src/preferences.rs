@@ -34,7 +34,7 @@ impl Theme {
 }
 
 impl Preferences {
-    pub const DEFAULT_GRAPH_SHARE: u8 = 36;
+    pub const DEFAULT_GRAPH_SHARE: u8 = 38;
     pub const MAX_GRAPH_SHARE: u8 = 80;
 
     pub fn from_headers(cookies: &str, accept_language: &str) -> Self {

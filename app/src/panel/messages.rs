@@ -64,8 +64,12 @@ fn failed(error: Error, feed: Feed) -> AnyView {
     if error.query.is_some() {
         return empty_state(Icon::Search, t.search_invalid(), t.search_invalid_detail(), ());
     }
-    let clear = use_navigation().address().is_filtered().then(clear_filters);
-    error_state(error, (try_again(feed), clear))
+    let navigation = use_navigation();
+    let address = navigation.address();
+    let whole = address
+        .get(Key::Node)
+        .map(|_| link_button(navigation.href_with(Key::Node, ""), t.see_whole_instance()));
+    error_state(error, (try_again(feed), address.is_filtered().then(clear_filters), whole))
 }
 
 fn no_match() -> AnyView {

@@ -14,11 +14,8 @@ const COUNT_PERIOD_MS: u32 = 3000;
 
 pub fn status_bar(feed: Feed) -> AnyView {
     let (t, clock) = (use_lang(), use_clock());
-    let count = poll(None, COUNT_PERIOD_MS, move || feed.filter.get(), calls::count).value;
-    Effect::new(move || {
-        feed.filter.track();
-        count.set(None);
-    });
+    let count = poll(None, COUNT_PERIOD_MS, move || feed.filter.get(), calls::count);
+    let count = move || count.value.get().filter(|_| count.is_current.get());
     let days = Memo::new(move |_| {
         let window = feed.window.read();
         let first = LocalTime::of(window.records().first()?.time).date;
@@ -27,7 +24,7 @@ pub fn status_bar(feed: Feed) -> AnyView {
     });
     view! {
         <div class="status-bar">
-            <span class="count">{move || count.get().map(|it| t.lines(it.count, it.at_least))}</span>
+            <span class="count">{move || count().map(|it| t.lines(it.count, it.at_least))}</span>
             <span>{days}</span>
             <span>{move || clock.local(clock.now()).map(|now| t.times_in(&now.zone()))}</span>
             <div class="spacer"></div>

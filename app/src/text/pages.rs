@@ -89,6 +89,9 @@ translations! {
     // Cluster
     cluster_detail: "Pull a file to make it searchable. Pulling it again adds only the new part.",
         "拉取后即可检索。再次拉取只会追加新增的部分。";
+    recording_has_no_files: "A recording has no log files", "录制回放中没有日志文件";
+    recording_has_no_files_detail: "On a real cluster, this page lists the files of the JobManager and each TaskManager, and one click makes any of them searchable.",
+        "接入真实集群后，这里会列出 JobManager 和各个 TaskManager 的日志文件，点击即可拉取并检索。";
     job_manager: "JobManager", "JobManager";
     task_manager: "TaskManager", "TaskManager";
     no_files: "Flink lists no log files for this process.", "Flink 没有列出这个进程的日志文件。";

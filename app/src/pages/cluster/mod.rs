@@ -13,7 +13,7 @@ use crate::{
     navigation::use_navigation,
     poll::poll,
     text::use_lang,
-    widgets::{Icon, Tone, banner, cluster_health, error_state, flink_link, loading},
+    widgets::{Icon, Tone, banner, cluster_health, empty_state, error_state, flink_link, loading},
 };
 
 const PERIOD_MS: u32 = 5000;
@@ -32,8 +32,16 @@ pub fn page(name: String) -> AnyView {
         });
         process_card(name.get_value(), process)
     };
+    let is_recording = Memo::new(move |_| overview.value.read().as_ref().is_some_and(|it| it.recording));
     let content = move || {
-        if is_loaded.get() {
+        if is_recording.get() {
+            empty_state(
+                Icon::Server,
+                t.recording_has_no_files(),
+                t.recording_has_no_files_detail(),
+                way_home(),
+            )
+        } else if is_loaded.get() {
             view! { {refresh_problem(processes.error)} <For each=ids key=String::clone children=card /> }
                 .into_any()
         } else {
@@ -48,9 +56,9 @@ pub fn page(name: String) -> AnyView {
                 <h1>{name.get_value()}</h1>
                 {move || cluster().map(|cluster| cluster_health(&cluster))}
                 <span class="spacer"></span>
-                {move || cluster().map(|cluster| flink_link(cluster.url))}
+                {move || cluster().filter(|_| !is_recording.get()).map(|cluster| flink_link(cluster.url))}
             </div>
-            <p class="lead">{t.cluster_detail()}</p>
+            <p class="lead" hidden=move || !is_loaded.get()>{t.cluster_detail()}</p>
             {content}
         </div>
     }

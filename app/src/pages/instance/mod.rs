@@ -8,7 +8,7 @@ mod scope;
 mod selection;
 
 use leptos::{ev, prelude::*};
-use logvane_model::{ErrorKind, Graph, InstanceCounts, InstanceView, LogFilter};
+use logvane_model::{ErrorKind, Graph, Instance, InstanceCounts, InstanceView, LogFilter};
 
 use self::selection::Selection;
 use super::way_home;
@@ -42,6 +42,11 @@ pub fn page(id: String) -> AnyView {
     let id = StoredValue::new(id);
     let preloaded = take_preloaded(|preloaded| &mut preloaded.instance);
     let view = poll(preloaded, VIEW_PERIOD_MS, move || id.get_value(), calls::instance);
+    browser::set_title(move || match view.value.read().as_ref().map(|view| &view.instance) {
+        Some(Instance { pipeline: Some(name), cluster: Some(cluster), .. }) => format!("{name} · {cluster}"),
+        Some(Instance { pipeline: Some(name), .. }) => name.clone(),
+        _ => format::short_id(&id.read_value()).into(),
+    });
     let is_loaded = Memo::new(move |_| view.value.read().is_some());
     let content = move || {
         if is_loaded.get() {
@@ -70,11 +75,6 @@ fn loaded(id: StoredValue<String>, view: RwSignal<Option<InstanceView>>) -> AnyV
     });
     let shown = Shown { view, graph, counts, selection };
 
-    browser::set_title(move || {
-        let instance = &view.read().instance;
-        let name = instance.pipeline.as_deref().unwrap_or(format::short_id(&instance.id));
-        [Some(name), instance.cluster.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" · ")
-    });
     // A name in the URL has done its work once the node is found.
     Effect::new(move || {
         let address = navigation.address();

@@ -35,7 +35,8 @@ pub fn page() -> AnyView {
                 let clear = link_button(navigation.href(Page::Pipelines), t.clear());
                 empty_state(Icon::Search, t.nothing_found(&text), t.nothing_found_detail(), clear)
             }
-            None => first_run::first_run(),
+            None if list.is_current.get() => first_run::first_run(),
+            None => loading(),
         },
     };
     view! {

@@ -2,11 +2,12 @@
 
 use leptos::prelude::*;
 use logvane_model::{InstanceRow, Pipeline, PipelineList};
+use web_sys::{Element, MouseEvent};
 
 use crate::{
     Page,
     address::Key,
-    format,
+    browser, format,
     navigation::use_navigation,
     text::use_lang,
     widgets::{age, job_state},
@@ -73,14 +74,21 @@ fn group(pipeline: Pipeline) -> AnyView {
 
 fn row(InstanceRow { instance, counts, at_least }: InstanceRow) -> AnyView {
     let navigation = use_navigation();
-    let href = navigation.href(Page::Instance(instance.id.clone()));
+    let page = Page::Instance(instance.id.clone());
+    let href = navigation.href(page.clone());
+    // The link handles its own clicks, such as one that opens a new tab.
+    let open = move |click: MouseEvent| {
+        if event_target::<Element>(&click).tag_name() != "A" && !browser::has_selected_text() {
+            navigation.push(page.clone().into());
+        }
+    };
     let count = |number: u64, class: &'static str| {
         let text = format::or_more(format::grouped(number), at_least);
         view! { <td class="number"><span class=if number == 0 { "faint" } else { class }>{text}</span></td> }
     };
     let (state, short_id) = (job_state(&instance), format::short_id(&instance.id).to_owned());
     view! {
-        <tr class="instance">
+        <tr class="instance" on:click=open>
             <td><a href=href title=instance.id>{short_id}</a></td>
             <td>{instance.cluster.unwrap_or_else(|| "–".into())}</td>
             <td>{state}</td>

@@ -53,6 +53,12 @@ impl Layout {
         start..self.rows.partition_point(|row| row.top < to).max(start)
     }
 
+    /// The scroll position nearest to `scrolled` that shows a row's start and all else of it that fits.
+    pub fn showing(&self, id: RecordId, scrolled: f64, screen: f64) -> f64 {
+        let row = self.rows.iter().find(|row| row.id == id);
+        row.map_or(scrolled, |row| scrolled.max(row.top + row.height - screen).min(row.top))
+    }
+
     /// The scroll position in `next` that keeps the row at `scrolled` still on the screen.
     pub fn carry(&self, scrolled: f64, next: &Self) -> f64 {
         match self.rows.get(self.between(scrolled, scrolled).start) {
@@ -76,6 +82,14 @@ mod tests {
         let later = measured.next((4..10).map(id), &[]);
         assert_eq!(later.top_of(id(7)), HEAD_HEIGHT + 2.0 * USUAL_HEIGHT + 100.0);
         assert_eq!(later.between(later.top_of(id(6)) + 50.0, later.top_of(id(8))), 2..4);
+    }
+
+    #[test]
+    fn scrolls_no_further_than_an_opened_row_needs() {
+        let layout = Layout::default().next((0..50).map(id), &[(id(10), 100.0), (id(20), 900.0)]);
+        assert_eq!(layout.showing(id(10), 0.0, 400.0), 0.0);
+        assert_eq!(layout.showing(id(10), 0.0, 300.0), layout.top_of(id(11)) - 300.0);
+        assert_eq!(layout.showing(id(20), 300.0, 300.0), layout.top_of(id(20)));
     }
 
     #[test]

@@ -20,8 +20,8 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
     let (t, clock) = (use_lang(), use_clock());
     let scroller = Scroller::new(feed);
     let Scroller { viewport, canvas, rows, drawn, .. } = scroller;
-    let context = RowContext { feed, origins, open: RwSignal::default() };
-    let is_loaded = Memo::new(move |_| feed.loaded.get());
+    let opened = Callback::new(move |id| scroller.reveal(id));
+    let context = RowContext { origins, open: RwSignal::default(), opened };
 
     Effect::new(move || {
         feed.window.track();
@@ -68,7 +68,7 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
             role="region"
             tabindex="0"
             aria-label=t.log_lines()
-            aria-busy=move || (!is_loaded.get()).to_string()
+            aria-busy=move || (!feed.loaded.get()).to_string()
             node_ref=viewport
             on:scroll=move |_| scroller.settle()
         >

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use leptos::{html::Div, prelude::*, task::spawn_local};
 use logvane_model::{Record, RecordId};
-use web_sys::{Element, HtmlDivElement};
+use web_sys::Element;
 
 use super::layout::Layout;
 use crate::{
@@ -20,7 +20,22 @@ const OVERSCAN: f64 = 300.0;
 /// The next page is asked for this far from the window's edge.
 const LOAD_AHEAD: f64 = 800.0;
 /// Browsers round scroll positions.
-const SLACK: f64 = 2.0;
+const SLACK: i32 = 2;
+
+#[derive(Clone, Copy, Default)]
+struct Position {
+    top: i32,
+    /// The greatest `top`. It shrinks when the panel grows, and takes `top` with it.
+    bottom: i32,
+}
+
+impl Position {
+    fn of(viewport: &Element) -> Self {
+        let bottom = viewport.scroll_height() - viewport.client_height();
+        // Safari reports its bounce past the end.
+        Self { top: viewport.scroll_top().min(bottom), bottom }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Scroller {
@@ -30,8 +45,9 @@ pub struct Scroller {
     pub drawn: RwSignal<Vec<Arc<Record>>>,
     feed: Feed,
     layout: StoredValue<Layout>,
-    left_at: StoredValue<i32>,
+    left_at: StoredValue<Position>,
     frame_requested: StoredValue<bool>,
+    to_reveal: StoredValue<Option<RecordId>>,
 }
 
 impl Scroller {
@@ -43,9 +59,17 @@ impl Scroller {
             drawn: RwSignal::default(),
             feed,
             layout: StoredValue::default(),
-            left_at: StoredValue::new(0),
+            left_at: StoredValue::default(),
             frame_requested: StoredValue::new(false),
+            to_reveal: StoredValue::new(None),
         }
+    }
+
+    /// Brings a row that has just been opened into view, and stops following so that it stays there.
+    pub fn reveal(self, id: RecordId) {
+        self.feed.pause();
+        self.to_reveal.set_value(Some(id));
+        self.settle_soon();
     }
 
     /// However much arrives, the list is settled once a frame.
@@ -74,15 +98,18 @@ impl Scroller {
         let layout =
             self.layout.read_value().next(window.records().iter().map(|record| record.id), &measured);
         let (scrolled, screen) = (f64::from(viewport.scroll_top()), f64::from(viewport.client_height()));
-        let wanted = match self.feed.following.get_untracked() {
+        let mut wanted = match self.feed.following.get_untracked() {
             true => layout.height(),
             false => self.layout.read_value().carry(scrolled, &layout),
         };
+        if let Some(id) = self.to_reveal.write_value().take() {
+            wanted = layout.showing(id, wanted, screen);
+        }
         set_style(&canvas, "height", &pixels(layout.height()));
         if (wanted - scrolled).abs() >= 1.0 {
             viewport.set_scroll_top(wanted.round() as i32);
         }
-        self.left_at.set_value(viewport.scroll_top());
+        self.left_at.set_value(Position::of(&viewport));
 
         let top = f64::from(viewport.scroll_top());
         let drawn = window.records()[layout.between(top - OVERSCAN, top + screen + OVERSCAN)].to_vec();
@@ -99,15 +126,13 @@ impl Scroller {
     }
 
     /// Scrolling up pauses; reaching the newest row follows again.
-    fn heed_reader(self, viewport: &HtmlDivElement) {
-        let (now, before) = (viewport.scroll_top(), self.left_at.get_value());
-        let is_at_bottom = f64::from(viewport.scroll_height() - viewport.client_height() - now) <= SLACK;
-        if now < before && !is_at_bottom {
+    fn heed_reader(self, viewport: &Element) {
+        let (now, before) = (Position::of(viewport), self.left_at.get_value());
+        let is_at_bottom = now.bottom - now.top <= SLACK;
+        let has_newest = self.feed.window.read_untracked().cursor(Side::Newer).is_none();
+        if now.top < before.top && (now.bottom == before.bottom || !is_at_bottom) {
             self.feed.pause();
-        } else if now > before
-            && is_at_bottom
-            && self.feed.window.read_untracked().cursor(Side::Newer).is_none()
-        {
+        } else if now.top > before.top && is_at_bottom && has_newest {
             self.feed.follow();
         }
     }

@@ -62,7 +62,7 @@ fn without_package(cause: &str) -> String {
 pub enum Weight {
     Plain,
     Cause,
-    /// A frame of Flink or the JDK, which is seldom where the fault is.
+    /// A frame of Flink or the JDK, or the jar that log4j names after a frame: seldom where the fault is.
     Framework,
 }
 
@@ -76,9 +76,14 @@ pub fn weigh(text: &str) -> Vec<(Weight, String)> {
             None if line.starts_with(CAUSED_BY) => Weight::Cause,
             _ => Weight::Plain,
         };
-        match runs.last_mut() {
-            Some((last, run)) if *last == weight => run.push_str(line),
-            _ => runs.push((weight, line.into())),
+        let jar = frame(line).and_then(|_| line.rfind(" ~[").or_else(|| line.rfind(" [")));
+        let (line, jar) = line.split_at(jar.unwrap_or(line.len()));
+        for (weight, text) in [(weight, line), (Weight::Framework, jar)] {
+            match runs.last_mut() {
+                _ if text.is_empty() => {}
+                Some((last, run)) if *last == weight => run.push_str(text),
+                _ => runs.push((weight, text.into())),
+            }
         }
     }
     runs
@@ -90,7 +95,7 @@ mod tests {
 
     const TRACE: &str = "Cannot score order 8841\n\
         java.lang.IllegalStateException: no score\n\
-        \tat com.shop.Risk.score(Risk.java:42)\n\
+        \tat com.shop.Risk.score(Risk.java:42) ~[blob_p-0dcd:?]\n\
         \tat org.apache.flink.streaming.Map.process(Map.java:38)\n\
         Caused by: java.net.SocketTimeoutException: Read timed out at 10.0.0.1\n\
         \tat java.base/java.net.Socket.read(Socket.java:1)\n\
@@ -125,6 +130,7 @@ mod tests {
         use Weight::*;
         let (weights, runs): (Vec<_>, Vec<_>) = weigh(TRACE).into_iter().unzip();
         assert_eq!(weights, [Plain, Framework, Cause, Framework, Plain]);
+        assert!(runs[0].ends_with("(Risk.java:42)"));
         assert_eq!(runs.concat(), TRACE);
     }
 }

@@ -11,7 +11,6 @@ use std::{
 use leptos::prelude::*;
 use logvane_model::{BUILD_NODE, Level, Record, RecordId};
 
-use super::feed::Feed;
 use crate::{
     browser,
     clock::LocalTime,
@@ -50,13 +49,13 @@ impl Origins {
 
 #[derive(Clone, Copy)]
 pub struct RowContext {
-    pub feed: Feed,
     pub origins: Signal<Origins>,
     /// Kept apart from the rows, which are dropped when they scroll out of view.
     pub open: RwSignal<BTreeSet<RecordId>>,
+    pub opened: Callback<RecordId>,
 }
 
-pub fn row(record: Arc<Record>, RowContext { feed, origins, open }: RowContext) -> AnyView {
+pub fn row(record: Arc<Record>, RowContext { origins, open, opened }: RowContext) -> AnyView {
     let t = use_lang();
     let id = record.id;
     let is_open = Memo::new(move |_| open.read().contains(&id));
@@ -67,8 +66,7 @@ pub fn row(record: Arc<Record>, RowContext { feed, origins, open }: RowContext) 
         let mut open = open.write();
         if !open.remove(&id) {
             open.insert(id);
-            // Or it would scroll away while it is being read.
-            feed.pause();
+            opened.run(id);
         }
     };
     let class = match record.level {
@@ -79,12 +77,15 @@ pub fn row(record: Arc<Record>, RowContext { feed, origins, open }: RowContext) 
     };
     let LocalTime { date, time, millis, .. } = LocalTime::of(record.time);
     let origin = origins.read_untracked().of(&record, t).map(str::to_owned);
+    // Processes differ at the ends of their names, so those are clipped at the start.
+    let origin_class =
+        if *origins.read_untracked() == Origins::Processes { "origin by-end" } else { "origin" };
     let subtask = record.subtask.map(|number| number.to_string());
     let summary = view! {
         <span class="date">{date}</span>
         <span class="time">{format!("{time}.{millis:03}")}</span>
         <span class="level">{record.level.map(Level::name)}</span>
-        {cell("origin", origin.clone(), origin)}
+        {cell(origin_class, origin.clone(), origin)}
         {cell("subtask", subtask.clone(), subtask.map(|number| t.subtask_number(&number)))}
         {cell("logger", record.logger.as_deref().map(|it| format::simple_class(it).into()), record.logger.clone())}
         {message(&record.message)}
@@ -105,7 +106,7 @@ pub fn row(record: Arc<Record>, RowContext { feed, origins, open }: RowContext) 
 }
 
 fn cell(class: &'static str, text: Option<String>, title: Option<String>) -> AnyView {
-    view! { <span class=class title=title>{text}</span> }.into_any()
+    view! { <span class=class title=title><bdi>{text}</bdi></span> }.into_any()
 }
 
 fn message(message: &str) -> AnyView {

@@ -43,13 +43,18 @@ fn live_switch(feed: Feed) -> AnyView {
         Connection::Connecting => Some(("state none", t.connecting())),
         Connection::Open => Some(("state good", t.live())),
     });
+    let toggle = move |_| match feed.connection.get_untracked() {
+        Connection::Refused => feed.restart(),
+        _ if feed.following.get_untracked() => feed.pause(),
+        _ => feed.follow(),
+    };
     view! {
         <button
             type="button"
             class="button live"
             hidden=move || state.get().is_none()
             title=move || if feed.following.get() { t.pause_following() } else { t.resume_following() }
-            on:click=move |_| if feed.following.get_untracked() { feed.pause() } else { feed.follow() }
+            on:click=toggle
         >
             {move || state.get().map(|(class, label)| view! { <span class=class>{label}</span> })}
         </button>

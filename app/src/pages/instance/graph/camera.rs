@@ -3,7 +3,7 @@
 use logvane_model::{Point, Rect};
 
 /// Room around the graph for badges and the controls, in the graph's units.
-const MARGIN: f32 = 28.0;
+const MARGIN: f32 = 32.0;
 const LARGEST_SCALE: f32 = 2.5;
 /// Zooming out stops here, or at half the fitted size if that is smaller.
 const SMALL_SCALE: f32 = 0.25;
