@@ -12,7 +12,7 @@ use crate::{
 /// A slow call is repeated less often, so that a page keeps the server busy a tenth of the time at most.
 const REST_PER_CALL_TIME: f64 = 9.0;
 const LONGEST_REST_MS: f64 = 120_000.0;
-const RETRY_MS: f64 = 3000.0;
+const RETRY_MS: u32 = 3000;
 const HIDDEN_CHECK_MS: u32 = 500;
 
 pub struct Polled<T> {
@@ -61,10 +61,9 @@ where
                 if rest_ms > 0 {
                     rest(rest_ms).await;
                 }
-                let started = js_sys::Date::now();
-                let outcome = calls::outcome(fetch(key.clone()).await, t);
-                let earned = ((js_sys::Date::now() - started) * REST_PER_CALL_TIME).min(LONGEST_REST_MS);
-                rest_ms = if outcome.is_ok() { earned.max(period_ms.into()) } else { RETRY_MS } as u32;
+                let (reply, earned_ms) = timed(fetch(key.clone())).await;
+                let outcome = calls::outcome(reply, t);
+                rest_ms = if outcome.is_ok() { earned_ms.max(period_ms) } else { RETRY_MS };
                 polled.accept(outcome);
             }
         });
@@ -72,7 +71,15 @@ where
     polled
 }
 
-async fn rest(millis: u32) {
+/// A call's reply, and how long to rest before making that call again.
+pub async fn timed<T>(call: impl Future<Output = T>) -> (T, u32) {
+    let started = js_sys::Date::now();
+    let reply = call.await;
+    (reply, ((js_sys::Date::now() - started) * REST_PER_CALL_TIME).min(LONGEST_REST_MS) as u32)
+}
+
+/// Waits this long, and then until the tab is visible.
+pub async fn rest(millis: u32) {
     browser::sleep(millis).await;
     while document().hidden() {
         browser::sleep(HIDDEN_CHECK_MS).await;

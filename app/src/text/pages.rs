@@ -30,7 +30,7 @@ translations! {
     no_jobs_detail: "Submit a job and it appears here. Lines that name no job are in Explore.",
         "提交作业后会显示在这里。不属于任何作业的日志可以在“日志检索”中查看。";
     connect_flink: "Watch a Flink cluster", "接入 Flink 集群";
-    connect_flink_detail: "See its jobs and graphs, and pull its log files. The cluster needs no change.",
+    connect_flink_detail: "See its jobs and pull its log files, with no change to the cluster.",
         "查看作业和拓扑图，按需拉取日志文件，集群无需任何改动。";
     connect_kafka: "Follow logs through Kafka", "通过 Kafka 实时查看";
     connect_kafka_detail: "Read what log4j's Kafka appender sends, live and placed on the graph.",

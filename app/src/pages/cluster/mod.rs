@@ -51,7 +51,7 @@ pub fn page(name: String) -> AnyView {
     view! {
         <div class="page">
             <div class="page-head">
-                <a class="crumb" href=navigation.href(Page::Pipelines)>{t.clusters()}</a>
+                <a class="crumb" href=navigation.href(Page::Pipelines)>{t.pipelines()}</a>
                 {Icon::ChevronRight.view()}
                 <h1>{name.get_value()}</h1>
                 {move || cluster().map(|cluster| cluster_health(&cluster))}

@@ -4,7 +4,9 @@ mod tail;
 mod window;
 
 use leptos::prelude::*;
-use logvane_model::{Error, ErrorKind, LogFilter, LogPage, Notice, Order, PageRequest, RecordId, Result};
+use logvane_model::{
+    Error, ErrorKind, LogFilter, LogPage, Notice, Order, Overview, PageRequest, RecordId, Result,
+};
 
 pub use self::{
     tail::Connection,
@@ -13,6 +15,7 @@ pub use self::{
 use crate::{
     browser::{self, Task},
     calls,
+    frame::use_overview,
     navigation::{Navigation, use_navigation},
     poll::set_if_changed,
     text::{Lang, use_lang},
@@ -40,6 +43,7 @@ pub struct Feed {
     paging: StoredValue<Option<Task>>,
     tailing: StoredValue<Option<Task>>,
     navigation: Navigation,
+    overview: RwSignal<Option<Overview>>,
     t: Lang,
 }
 
@@ -58,6 +62,7 @@ impl Feed {
             paging: StoredValue::new(None),
             tailing: StoredValue::new(None),
             navigation: use_navigation(),
+            overview: use_overview().value,
             t: use_lang(),
         };
         Effect::new(move || {

@@ -61,7 +61,7 @@ fn node(node: &Node, shown: Shown, viewport: Viewport) -> AnyView {
         description: node.description.clone(),
         frame: node.frame,
         label: view! { <text class="label" x=x y=y>{node.label.clone()}</text> }.into_any(),
-        badges_at: Point { x: node.frame.width - 4.0, y: -1.0 },
+        badges_at: Point { x: node.frame.width - 4.0, y: node.frame.height },
     };
     selectable(shape, shown, viewport)
 }
