@@ -40,7 +40,8 @@ pub fn banners(feed: Feed) -> AnyView {
 }
 
 fn try_again(feed: Feed) -> AnyView {
-    view! { <button type="button" class="button" on:click=move |_| feed.restart()>{use_lang().try_again()}</button> }
+    let label = use_lang().try_again();
+    view! { <button type="button" class="button" on:click=move |_| feed.restart()>{label}</button> }
         .into_any()
 }
 

@@ -9,7 +9,7 @@ use crate::browser;
 
 #[component]
 pub fn Menu(
-    /// Extra classes: `end` aligns the panel with the button's right edge, `up` opens it upwards.
+    /// Extra classes: `end` aligns the panel with the button's right edge, `quiet` drops its border.
     #[prop(optional)]
     class: &'static str,
     /// Names the button where its content does not.

@@ -59,6 +59,8 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
         feed.window.read().records().iter().any(|record| origins.of(record, t).is_some())
     });
     let has_older = Memo::new(move |_| feed.window.read().cursor(Side::Older).is_some());
+    let head = move || if has_older.get() { t.loading() } else { t.no_earlier_lines() };
+    let draw_row = move |record| row(record, context);
     view! {
         <div
             class="log"
@@ -73,9 +75,9 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
             on:scroll=move |_| scroller.settle()
         >
             <div class="log-canvas" node_ref=canvas>
-                <div class="log-head">{move || if has_older.get() { t.loading() } else { t.no_earlier_lines() }}</div>
+                <div class="log-head">{head}</div>
                 <div class="log-rows" node_ref=rows>
-                    <For each=move || drawn.get() key=|record| record.id children=move |record| row(record, context) />
+                    <For each=move || drawn.get() key=|record| record.id children=draw_row />
                 </div>
             </div>
         </div>

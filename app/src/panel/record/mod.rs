@@ -81,20 +81,25 @@ pub fn row(record: Arc<Record>, RowContext { origins, open, opened }: RowContext
     let origin_class =
         if *origins.read_untracked() == Origins::Processes { "origin by-end" } else { "origin" };
     let subtask = record.subtask.map(|number| number.to_string());
+    let logger = record.logger.as_deref().map(|name| format::simple_class(name).to_owned());
     let summary = view! {
         <span class="date">{date}</span>
         <span class="time">{format!("{time}.{millis:03}")}</span>
         <span class="level">{record.level.map(Level::name)}</span>
         {cell(origin_class, origin.clone(), origin)}
         {cell("subtask", subtask.clone(), subtask.map(|number| t.subtask_number(&number)))}
-        {cell("logger", record.logger.as_deref().map(|it| format::simple_class(it).into()), record.logger.clone())}
+        {cell("logger", logger, record.logger.clone())}
         {message(&record.message)}
     }
     .into_any();
     view! {
         <div class=class data-id=id.to_string()>
             <div class="summary" on:click=toggle>
-                <button type="button" aria-label=t.toggle_details() aria-expanded=move || is_open.get().to_string()>
+                <button
+                    type="button"
+                    aria-label=t.toggle_details()
+                    aria-expanded=move || is_open.get().to_string()
+                >
                     {Icon::ChevronRight.view()}
                 </button>
                 {summary}

@@ -12,8 +12,12 @@ use crate::{Address, address::Key, text::use_lang};
 pub fn toolbar(feed: Feed, scope: AnyView, parallelism: Signal<u32>) -> AnyView {
     view! {
         <div class="toolbar">
-            {scope} {search::search_box(feed)} {choices::level_menu()} {choices::subtask_menu(feed, parallelism)}
-            {time_range::time_menu()} {live_switch(feed)}
+            {scope}
+            {search::search_box(feed)}
+            {choices::level_menu()}
+            {choices::subtask_menu(feed, parallelism)}
+            {time_range::time_menu()}
+            {live_switch(feed)}
         </div>
         {search::fault(feed)}
     }
