@@ -70,7 +70,7 @@ impl Node {
     pub const COLUMN_WIDTH: f32 = 7.2;
     /// The space on each side of the label.
     pub const PADDING: f32 = 12.0;
-    /// Wide enough for both count badges, which sit on the frame's top edge.
+    /// Wide enough for both count badges, which sit on the frame's bottom edge.
     pub const MIN_WIDTH: f32 = 84.0;
     /// A label's greatest length, in columns.
     pub const LABEL_COLUMNS: usize = 26;
