@@ -5,16 +5,16 @@
 
 use std::{collections::BTreeMap, mem, sync::Arc};
 
-use foldhash::{HashMap, HashSet};
-use logvane_model::{Owner, Place, SourceId, Time};
-use logvane_parse::{Claim, Event};
+use foldhash::HashMap;
+use logvane_model::{SourceId, Time};
+use logvane_parse::Event;
 use rayon::prelude::*;
 
 use crate::{
-    Batch, BlockBuilder, FileCheckpoint, Link, OpenRecord, Progress, Result, Source, StoreError,
+    Batch, BlockBuilder, FileCheckpoint, OpenRecord, Progress, Result, Source, StoreError,
     batch::Facts,
-    block::{Block, End, Extent, FULL_BYTES, append_to, hash_of},
-    catalog::{Detail, OwnerDetail},
+    block::{Block, End, Extent, FULL_BYTES, append_to},
+    catalog::Notes,
 };
 
 /// All unfinished blocks together. Past it the largest are stored as they are.
@@ -44,7 +44,7 @@ pub struct Writer<'a> {
     ready: Vec<BlockBuilder>,
     ready_bytes: usize,
     facts: Facts,
-    details: HashSet<OwnerDetail>,
+    notes: Notes,
     progress: HashMap<SourceId, Stretch>,
     scratch: Vec<u8>,
 }
@@ -63,7 +63,7 @@ impl<'a> Writer<'a> {
             ready: Vec::new(),
             ready_bytes: 0,
             facts: Facts::default(),
-            details: HashSet::default(),
+            notes: Notes::default(),
             progress: HashMap::default(),
             scratch: Vec::new(),
         }
@@ -110,12 +110,7 @@ impl<'a> Writer<'a> {
         let after = builder.bytes();
         self.open_bytes += after - before;
 
-        if let (true, Place::Node(node)) = (new_origin && !event.task.is_empty(), event.place) {
-            self.note(stream.owner, Detail::NodeTask { node: node.into(), task: event.task.into() });
-        }
-        if let Some(claim) = event.claim {
-            self.note_claim(stream.owner, claim);
-        }
+        self.notes.take_from(event, time, new_origin);
         if let Some(Stretch { progress, .. }) = self.progress.get_mut(&source) {
             progress.next = position + 1;
             progress.days.insert(time.day(), position);
@@ -155,23 +150,6 @@ impl<'a> Writer<'a> {
         self.hand_over()
     }
 
-    fn note(&mut self, owner: Owner<&str>, detail: Detail) {
-        self.details.insert(OwnerDetail { owner: hash_of(&owner), detail });
-    }
-
-    fn note_claim(&mut self, owner: Owner<&str>, claim: Claim<'_>) {
-        let link = match (claim, owner) {
-            (Claim::Submitted { job }, Owner::Run(run)) => Link::RunJob { run: run.into(), job: job.into() },
-            (Claim::Submitted { .. }, _) => return,
-            (Claim::GraphOfJob { graph, job }, _) => Link::GraphJob { graph: graph.into(), job: job.into() },
-            (Claim::JobName { job, name }, _) => Link::JobName { job: job.into(), name: name.into() },
-            (Claim::VertexName { vertex, name }, _) => {
-                return self.note(owner, Detail::VertexName { vertex: vertex.into(), name: name.into() });
-            }
-        };
-        self.facts.links.push(link);
-    }
-
     fn finish(&mut self, builders: impl IntoIterator<Item = BlockBuilder>) {
         for builder in builders {
             self.open_bytes -= builder.bytes() + BUILDER_BYTES;
@@ -195,7 +173,9 @@ impl<'a> Writer<'a> {
         self.ready_bytes = 0;
         let blocks = mem::take(&mut self.ready).into_par_iter().map(|builder| Block::seal(&builder.finish()));
         let blocks = blocks.collect::<Result<_, _>>().or(Err(StoreError::Damaged("a new block".into())))?;
-        let facts = Facts { details: self.details.drain().collect(), ..mem::take(&mut self.facts) };
+        let mut facts = mem::take(&mut self.facts);
+        facts.links.extend(self.notes.links.drain());
+        facts.details.extend(self.notes.details.drain());
         self.destination.store(Batch { blocks, facts })
     }
 }

@@ -1,6 +1,7 @@
 //! Small facts beside the blocks: one row for each, written blindly and never read to be changed.
 
 mod directory;
+mod notes;
 mod sources;
 
 use std::sync::{
@@ -12,6 +13,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 pub(crate) use directory::{DayOwner, Detail, OwnerDetail, ProcessOwner};
 pub use directory::{Directory, KnownOwner, Link};
+pub(crate) use notes::Notes;
 pub use sources::{FileCheckpoint, OpenRecord, Pin, Progress, Source, SourceKind};
 
 use crate::{
