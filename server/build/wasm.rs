@@ -14,13 +14,13 @@ use crate::{
     toolchain::{self, TARGET},
 };
 
-/// For debug builds. Unoptimised WebAssembly is so large that binding and loading it take longer
-/// than optimising it does.
-const QUICK_PROFILE: [&str; 4] = [
+const PROFILES: [&str; 4] = [
+    // Unoptimised WebAssembly is so large that binding and loading it take longer than optimising it.
     "profile.wasm-dev.inherits='dev'",
     "profile.wasm-dev.opt-level='s'",
-    "profile.wasm-dev.strip=true",
     "profile.wasm-dev.debug-assertions=false",
+    // Stripping more would remove the section that tells wasm-bindgen and wasm-opt the target's features.
+    "profile.wasm-release.strip='debuginfo'",
 ];
 
 /// These are meant for the outer build. Clippy's wrapper would lint the app, and native flags break it.
@@ -30,16 +30,6 @@ const OUTER_SETTINGS: [&str; 5] = [
     "RUSTFLAGS",
     "CARGO_ENCODED_RUSTFLAGS",
     "CARGO_BUILD_BUILD_DIR",
-];
-
-/// What Rust's target uses by default. Stripping removes the section that would tell wasm-opt.
-const WASM_FEATURES: [&str; 6] = [
-    "--enable-bulk-memory",
-    "--enable-multivalue",
-    "--enable-mutable-globals",
-    "--enable-nontrapping-float-to-int",
-    "--enable-reference-types",
-    "--enable-sign-ext",
 ];
 
 pub struct Bundle {
@@ -55,6 +45,7 @@ pub fn bundle(build: &Build) -> Result<Bundle> {
         .web(true)?
         .typescript(false)
         .omit_default_module_path(true)
+        .remove_name_section(true)
         .remove_producers_section(true)
         .generate(&bound)
         .context("generating the WebAssembly bindings")?;
@@ -78,7 +69,7 @@ fn compile(build: &Build) -> Result<PathBuf> {
         .env("RUSTC", &toolchain.rustc)
         .args(["rustc", "--package", "logvane-app", "--lib", "--crate-type", "cdylib"])
         .args(["--features", "hydrate", "--target", TARGET, "--profile", profile])
-        .args(QUICK_PROFILE.iter().flat_map(|setting| ["--config", setting]))
+        .args(PROFILES.iter().flat_map(|setting| ["--config", setting]))
         .arg("--target-dir")
         .arg(&target_dir);
     let describes_this_package =
@@ -99,8 +90,7 @@ fn compile(build: &Build) -> Result<PathBuf> {
 fn shrink(module: &Path) {
     let shrunk = module.with_extension("opt.wasm");
     let worked = toolchain::wasm_opt().is_some_and(|program| {
-        let status =
-            Command::new(program).arg("-Oz").args(WASM_FEATURES).arg(module).arg("-o").arg(&shrunk).status();
+        let status = Command::new(program).arg("-Oz").arg(module).arg("-o").arg(&shrunk).status();
         status.is_ok_and(|status| status.success()) && fs::rename(&shrunk, module).is_ok()
     });
     if !worked {
