@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Real Kafka, HBase, Flume and two Flink clusters on loopback, without Docker.
+# Real Kafka, HBase, Flume and four Flink clusters on loopback, without Docker.
 set -euo pipefail
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -9,9 +9,11 @@ source "$here/lib/process.sh"
 source "$here/lib/kafka.sh"
 source "$here/lib/hbase.sh"
 source "$here/lib/flume.sh"
+source "$here/lib/plugin.sh"
 source "$here/lib/flink.sh"
 source "$here/lib/jobs.sh"
 source "$here/lib/record.sh"
+source "$here/lib/trials.sh"
 source "$here/lib/lint.sh"
 source "$here/lib/lifecycle.sh"
 
@@ -20,19 +22,27 @@ usage() {
 Usage: stack.sh COMMAND
 
   fetch                      download everything now rather than on first need
-  start SERVICE...           start kafka, hbase, flink or flume, and what it needs
+  start SERVICE...           start kafka, hbase, flink, flink-jar or flume, and what it needs
   stop [SERVICE...]          stop some services, or all
   clean                      stop everything and delete its data and logs
   env                        print the addresses as export lines
   jobs                       build and submit the example jobs, and write jobs.json
-  kill-taskmanager CLUSTER   kill -9 the TaskManager of east or west
-  start-taskmanager CLUSTER  start a new one
+  submit CLUSTER JOB ARG...  submit one more, such as truth or truth-sql, and print its id
+  kill-taskmanager CLUSTER   kill -9 its TaskManagers
+  start-taskmanager CLUSTER  start new ones
   run COMMAND...             run COMMAND against a fresh stack, then stop the stack
   record FILE [SECONDS]      save the stack's first SECONDS (240) for the demo
+  outage CLUSTER             run a job with the jar while nothing answers, and print its log's path
+  soak [SUBMISSIONS]         on a fresh stack, check that 200 jobs leave no class loader behind
+  bench-jar [ROUNDS]         measure what the jar costs a job, in 5 rounds
   lint                       compile all Java, with warnings as errors
+
+The service flink is the clusters east (1.20) and west (2.x), which have no jar. The service
+flink-jar is north (1.20, straight to Logvane) and south (2.x, through Kafka).
 
   LOGVANE_STACK_DIR          data, pids and logs (now $run_dir)
   LOGVANE_STACK_PORT         the first of 100 ports (now $base_port)
+  LOGVANE_STACK_URL          where the jar looks for Logvane (now $logvane_url)
 USAGE
 }
 
@@ -45,16 +55,20 @@ command=${1:-}
 shift || true
 case $command:$# in
   fetch:0) require_tools; fetch_all ;;
-  start:0 | run:0) misuse ;;
+  start:0 | run:0 | submit:[01]) misuse ;;
   start:*) require_tools; start_services "$@" ;;
   stop:*) stop_services "$@" ;;
   clean:0) clean ;;
   env:0) print_env ;;
   jobs:0) require_tools; submit_jobs ;;
+  submit:*) require_tools; submit_on_request "$@" ;;
   kill-taskmanager:1) kill_taskmanager "$1" ;;
   start-taskmanager:1) require_tools; replace_taskmanager "$1" ;;
   run:*) require_tools; run_with_stack "$@" ;;
   record:[12]) require_tools; record "$@" ;;
+  outage:1) require_tools; outage "$1" ;;
+  soak:[01]) require_tools; soak "$@" ;;
+  bench-jar:[01]) require_tools; bench_jar "$@" ;;
   lint:0) require_tools; lint ;;
   help:0 | --help:0 | -h:0) usage ;;
   *) misuse ;;

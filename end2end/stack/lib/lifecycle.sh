@@ -7,14 +7,15 @@ fetch_all() {
   fetch_service flume
   fetch_flink east
   fetch_flink west
+  fetch_job_libraries
 }
 
 check_services() {
   local service
   for service in "$@"; do
     case $service in
-      kafka | hbase | flink | flume) ;;
-      *) die "there is no service '$service'. Choose from kafka, hbase, flink and flume." ;;
+      kafka | hbase | flink | flink-jar | flume) ;;
+      *) die "there is no service '$service'. Choose from kafka, hbase, flink, flink-jar and flume." ;;
     esac
   done
 }
@@ -33,7 +34,7 @@ claim_run_dir() {
 
 # Flink comes after Kafka, since its appenders drop what they cannot send.
 start_services() {
-  local wanted=" $* " starters=()
+  local wanted=" $* " starters=() cluster_names=()
   check_services "$@"
   claim_run_dir
   kill_children_on_signal
@@ -41,10 +42,13 @@ start_services() {
     start_hbase &
     starters+=($!)
   fi
-  if [[ $wanted =~ \ (kafka|flink|flume)\  ]]; then
+  if [[ $wanted == *" flink "* ]]; then cluster_names+=(east west); fi
+  if [[ $wanted == *" flink-jar "* ]]; then cluster_names+=(north south); fi
+  if [[ $wanted =~ \ (kafka|flink|flink-jar|flume)\  ]]; then
     {
       start_kafka
-      if [[ $wanted == *" flink "* ]]; then start_flink; fi
+      if [[ $wanted == *" flink-jar "* ]]; then fetch_plugin; fi
+      if ((${#cluster_names[@]} > 0)); then start_clusters "${cluster_names[@]}"; fi
     } &
     starters+=($!)
   fi
@@ -54,10 +58,14 @@ start_services() {
 
 stop_services() {
   local service prefixes=()
-  (($# > 0)) || set -- flume flink hbase kafka
+  (($# > 0)) || set -- flume flink flink-jar hbase kafka
   check_services "$@"
   for service in "$@"; do
-    if [[ $service == flink ]]; then prefixes+=(east west); else prefixes+=("$service"); fi
+    case $service in
+      flink) prefixes+=(east west) ;;
+      flink-jar) prefixes+=(north south) ;;
+      *) prefixes+=("$service") ;;
+    esac
   done
   stop_processes TERM "${prefixes[@]}"
 }
@@ -66,7 +74,7 @@ stop_services() {
 clean() {
   stop_processes KILL ""
   [[ -f $run_dir/port ]] || return 0
-  rm -rf "${run_dir:?}"/{pids,logs,kafka,hbase,flume,east,west,jobs.json,port}
+  rm -rf "${run_dir:?}"/{pids,logs,kafka,hbase,flume,east,west,north,south,local,jobs.json,port}
   rmdir "$run_dir" 2>/dev/null || true
 }
 
@@ -74,13 +82,9 @@ clean() {
 run_with_stack() {
   local status=0 pid
   command -v "$1" >/dev/null || die "there is no command '$1'."
-  clean
-  trap end_run EXIT
-  trap 'exit 129' HUP
-  trap 'exit 130' INT
-  trap 'exit 143' TERM
+  begin_run
   {
-    start_services kafka hbase flink
+    start_services kafka hbase flink flink-jar
     submit_jobs
   } &
   wait $!
@@ -113,6 +117,15 @@ end_command() {
   for pid in $(descendants "$1"); do pids+=("$pid"); done
   kill -TERM "${pids[@]}" 2>/dev/null || true
   await_end 10 "${pids[@]}" || kill -KILL "${pids[@]}" 2>/dev/null || true
+}
+
+# A fresh stack, which ends with this script.
+begin_run() {
+  clean
+  trap end_run EXIT
+  trap 'exit 129' HUP
+  trap 'exit 130' INT
+  trap 'exit 143' TERM
 }
 
 end_run() {

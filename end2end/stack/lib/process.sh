@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Starting, watching and stopping JVMs by their recorded pids.
 
-# Light rather than fast: up to eight of these share a small machine with a build.
+# Light rather than fast: a dozen of these share a small machine with a build.
 java=(java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms32m
   -Djava.net.preferIPv4Stack=true -Dfile.encoding=UTF-8 -Duser.timezone=UTC
   -Dorg.slf4j.simpleLogger.showDateTime=true "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS")

@@ -9,6 +9,7 @@ die() {
 }
 
 end2end=$(dirname "$here")
+plugin=$(dirname "$end2end")/plugin
 cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/logvane/stack
 run_dir=${LOGVANE_STACK_DIR:-$(dirname "$end2end")/target/stack}
 [[ $run_dir == /* ]] || run_dir=$PWD/$run_dir
@@ -28,6 +29,12 @@ hbase_master_port=$((base_port + 12))
 hbase_region_port=$((base_port + 13))
 east_port=$((base_port + 20))
 west_port=$((base_port + 30))
+north_port=$((base_port + 40))
+south_port=$((base_port + 50))
+closed_port=$((base_port + 60))
+
+# Where the clusters that have the jar look for Logvane.
+logvane_url=${LOGVANE_STACK_URL:-http://127.0.0.1:$((base_port + 90))/tools/logvane}
 
 keyed_topic=_log_flink
 jobid_topic=flink-logs
@@ -39,6 +46,9 @@ print_env() {
     LOGVANE_TEST_HBASE "127.0.0.1:$thrift_port" \
     LOGVANE_TEST_FLINK_EAST "http://127.0.0.1:$east_port" \
     LOGVANE_TEST_FLINK_WEST "http://127.0.0.1:$west_port" \
+    LOGVANE_TEST_FLINK_NORTH "http://127.0.0.1:$north_port" \
+    LOGVANE_TEST_FLINK_SOUTH "http://127.0.0.1:$south_port" \
+    LOGVANE_STACK_URL "$logvane_url" \
     LOGVANE_STACK_DIR "$run_dir" \
     LOGVANE_STACK_PORT "$base_port"
 }

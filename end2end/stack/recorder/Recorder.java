@@ -22,11 +22,12 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /**
- * Writes the first seconds of some topics, and then what each cluster says about its jobs, as
- * gzipped JSON lines in time order.
+ * Writes the first seconds of some topics and of what the jar posts, and then what each cluster
+ * says about its jobs, as gzipped JSON lines in time order.
  */
 public final class Recorder {
   private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int PARTITIONS = 4;
 
   private final List<String> arguments;
   private final Scrubber scrubber = new Scrubber();
@@ -44,6 +45,22 @@ public final class Recorder {
   }
 
   private void record() throws IOException, InterruptedException {
+    try (StandIn logvane = new StandIn(URI.create(option("--logvane").get(0)), jobsToDebug())) {
+      record(logvane);
+    }
+  }
+
+  private List<String> jobsToDebug() throws IOException {
+    List<String> jobs = new ArrayList<>();
+    for (JsonNode job : JSON.readTree(Path.of(option("--jobs").get(0)).toFile())) {
+      if (option("--debug").contains(job.get("name").asText())) {
+        jobs.add(job.get("job").asText());
+      }
+    }
+    return jobs;
+  }
+
+  private void record(StandIn logvane) throws IOException, InterruptedException {
     long start = messages().stream().mapToLong(Recorder::time).min().orElseThrow();
     long end = start + Long.parseLong(option("--seconds").get(0)) * 1000;
     Thread.sleep(Math.max(0, end - System.currentTimeMillis()));
@@ -54,6 +71,7 @@ public final class Recorder {
       snapshots.addAll(snapshot(nameAndUrl[0], nameAndUrl[1]));
     }
     List<ObjectNode> entries = new ArrayList<>(messages());
+    entries.addAll(asMessages(logvane.lines()));
     entries.removeIf(message -> time(message) > end);
     entries.addAll(snapshots);
     entries.sort(Comparator.comparingLong(Recorder::time));
@@ -102,6 +120,25 @@ public final class Recorder {
       }
       return messages;
     }
+  }
+
+  /** As if they had gone to the last topic, so that the demo has one kind of line to replay. */
+  private List<ObjectNode> asMessages(List<String> posted) throws IOException {
+    List<String> topics = option("--topic");
+    List<ObjectNode> messages = new ArrayList<>();
+    for (String line : posted) {
+      JsonNode record = JSON.readTree(line);
+      String process = record.get("process").asText();
+      if (!scrubber.describesMachine(line)) {
+        messages.add(
+            entry(record.get("time").asLong())
+                .put("topic", topics.get(topics.size() - 1))
+                .put("partition", Math.floorMod(process.hashCode(), PARTITIONS))
+                .put("key", process)
+                .put("value", scrubber.scrub(line) + "\n"));
+      }
+    }
+    return messages;
   }
 
   private List<ObjectNode> snapshot(String cluster, String url) throws IOException {

@@ -1,6 +1,7 @@
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Keeps the machine that made a recording out of it. */
 final class Scrubber {
@@ -13,6 +14,14 @@ final class Scrubber {
           "\\[\\] - (Loading (dynamic )?configuration property|Temporary file directory"
               + "|Maximum number of open file descriptors|Jaas file will be created)");
 
+  private static final Pattern JAR_DETAIL =
+      Pattern.compile(
+          "^\\{\"logvane\":.*(\\.(ClusterEntrypoint|TaskManagerRunner)\",\"message\":\" (?!Starting )"
+              + "|\"message\":\"(Loading (dynamic )?configuration property|Temporary file directory"
+              + "|Maximum number of open file descriptors|Jaas file will be created))");
+
+  private static final Pattern JAR_HOST = Pattern.compile("(\"process\":\"([^\"]*)\",\"host\":\")[^\"]*");
+
   private final Map<String, String> neutralFolders = new LinkedHashMap<>();
 
   /** Folders are replaced in the order given, so name an inner one before the one that holds it. */
@@ -21,13 +30,13 @@ final class Scrubber {
   }
 
   boolean describesMachine(String event) {
-    return BANNER_DETAIL.matcher(event).find() || OTHER_DETAIL.matcher(event).find();
+    return Stream.of(BANNER_DETAIL, OTHER_DETAIL, JAR_DETAIL).anyMatch(it -> it.matcher(event).find());
   }
 
   String scrub(String text) {
     for (Map.Entry<String, String> folder : neutralFolders.entrySet()) {
       text = text.replace(folder.getKey(), folder.getValue());
     }
-    return text;
+    return JAR_HOST.matcher(text).replaceFirst("$1$2.example.com");
   }
 }

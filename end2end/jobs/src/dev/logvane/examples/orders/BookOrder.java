@@ -48,6 +48,7 @@ final class BookOrder extends RichMapFunction<Order, Order> {
           "No connection to " + database + " after 30000 ms",
           new ConnectException("Connection refused"));
     }
+    Steps.LOG.debug("INSERT INTO ledger VALUES ('{}', {})", order.id(), order.cents());
     LOG.info("Booked order {}, took {} ms", order.id(), 3 + order.cents() % 40);
   }
 }

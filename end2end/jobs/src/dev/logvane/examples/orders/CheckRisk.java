@@ -22,6 +22,7 @@ final class CheckRisk implements FlatMapFunction<Order, Order> {
       LOG.error("Cannot score order {}; holding it back", order.id(), e);
       return;
     }
+    Steps.LOG.debug("风控服务返回：订单 {}，客户 {}，评分 {}", order.id(), order.customer(), score);
     if (score > LIMIT) {
       LOG.warn("订单 {} 风险评分 {} 超过阈值 {}，转人工审核", order.id(), score, LIMIT);
       return;

@@ -59,6 +59,8 @@ final class MatchPayment extends KeyedCoProcessFunction<String, Order, Payment, 
     if (order == null || payment == null) {
       long now = context.timerService().currentProcessingTime();
       context.timerService().registerProcessingTimeTimer(now + PATIENCE.toMillis());
+      String missing = order == null ? "order" : "payment";
+      Steps.LOG.debug("Waiting for the {} of {}", missing, context.getCurrentKey());
       return;
     }
     forget();

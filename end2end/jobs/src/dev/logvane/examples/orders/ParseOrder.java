@@ -23,6 +23,7 @@ final class ParseOrder implements FlatMapFunction<String, Order> {
       LOG.trace("Raw line of order {}: {}", order.id(), line);
     }
     LOG.info("Received order {} from {}: {}", order.id(), order.city(), order.toJson());
+    Steps.LOG.debug("Split {} characters into the fields of {}", line.length(), order);
     out.collect(order);
   }
 

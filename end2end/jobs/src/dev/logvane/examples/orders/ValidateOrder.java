@@ -25,6 +25,7 @@ final class ValidateOrder extends ProcessFunction<Order, Order> {
     if (order.items() == 5) {
       LOG.debug("Order {} is valid, and at the limit of 5 items", order.id());
     }
+    Steps.LOG.debug("Order {} passed the rule items > 0 with {}", order.id(), order.items());
     out.collect(order);
   }
 }

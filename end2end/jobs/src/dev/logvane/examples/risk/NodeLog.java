@@ -1,5 +1,6 @@
 package dev.logvane.examples.risk;
 
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 import org.slf4j.spi.LocationAwareLogger;
@@ -10,6 +11,7 @@ import org.slf4j.spi.LocationAwareLogger;
  */
 final class NodeLog {
   private static final String CONSTRUCTION = "0";
+  private static final Logger STEPS = LoggerFactory.getLogger("dev.logvane.examples.steps");
 
   private final LocationAwareLogger logger;
   private final String run;
@@ -27,6 +29,16 @@ final class NodeLog {
 
   static NodeLog ofConstruction(Class<?> owner, String run) {
     return new NodeLog(owner, run, CONSTRUCTION, 0);
+  }
+
+  /** Not numbered, since most clusters leave it out. The MDC is set first, for the debug switch. */
+  void debug(String message) {
+    mark();
+    try {
+      STEPS.debug("{} (run={} node={} subtask={})", message, run, node, subtask);
+    } finally {
+      unmark();
+    }
   }
 
   void info(String message) {

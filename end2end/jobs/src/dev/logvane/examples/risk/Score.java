@@ -14,6 +14,7 @@ final class Score extends Node {
     try {
       int score = predict(transaction);
       log.info("Scored " + transaction.id() + " at " + score);
+      log.debug("Model input was " + transaction);
       return transaction.withScore(score);
     } catch (IllegalStateException e) {
       log.error("Cannot score " + transaction.id() + "; falling back to " + FALLBACK, e);
