@@ -7,6 +7,6 @@ mod client;
 mod layout;
 mod plan;
 
-pub use client::{Client, FlinkError, JobSummary, install_tls};
+pub use client::{Checkpoints, Client, FailedApplication, FlinkError, Incident, JobSummary, install_tls};
 pub use layout::lay_out;
 pub use plan::{Input, Operator, Plan, Vertex, operators_in_name};

@@ -7,8 +7,10 @@ mod file;
 mod kafka;
 mod live;
 mod partition;
+mod pushed;
 
 pub use file::{FileError, Import, LogFile, ReadOptions, process_of};
 pub use kafka::{Kafka, KafkaSettings};
 pub use live::{Chunk, Live, Recent};
 pub use partition::{Message, Partition};
+pub use pushed::store_numbered;

@@ -70,8 +70,10 @@ impl Partition {
         let (text, ..) = reader.encoding.decode(message.value);
         let key = message.key.filter(|key| !key.is_empty()).map(String::from_utf8_lossy);
         let process = key.as_deref().unwrap_or(&self.topic);
-        let mut event = reader.parser.parse(&text);
-        event.origin.process = &process[..process.floor_char_boundary(limits::NAME_BYTES)];
+        let event = reader
+            .parser
+            .parse(&text)
+            .in_process(&process[..process.floor_char_boundary(limits::NAME_BYTES)]);
         take(event.time.or(message.timestamp).unwrap_or(self.source.first_seen), &event)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Time;
+use crate::{Identity, Time};
 
 /// A named Flink REST endpoint. The name is its identity; its URL may change.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +33,7 @@ pub struct ClusterAddress {
 pub struct Overview {
     /// The data is a recording that `logvane demo` replays.
     pub recording: bool,
+    pub caller: Identity,
     pub store: StoreKind,
     /// The Kafka topics that are read; none without Kafka.
     pub topics: Vec<String>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Graph, LevelCounts, Time};
+use crate::{Graph, LevelCounts, ReportedError, ReportedOutcome, Time};
 
 /// One deployment of a pipeline on one cluster.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -163,6 +163,10 @@ pub struct Registration {
     pub nodes: Option<Vec<RegisteredNode>>,
     /// Given together with `nodes`.
     pub edges: Vec<RegisteredEdge>,
+    /// How far its deploy has come. An `error` implies `failed`.
+    pub outcome: Option<ReportedOutcome>,
+    /// Why the deploy failed. Flink names some causes only in its reply to the caller.
+    pub error: Option<ReportedError>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,30 +3,48 @@
 //! The browser, the server and the CLI all speak in these types. The crate does no I/O and depends
 //! on no other Logvane crate, so it compiles to small WebAssembly.
 
+mod access;
 mod cluster;
+mod debug;
+mod deploy;
 mod error;
+mod failure;
 mod graph;
 mod instance;
 pub mod limits;
 mod logs;
+mod problem;
 mod process;
 pub mod query;
 mod record;
+mod setup;
 mod stream;
 mod tail;
 mod text_form;
 mod time;
 
+pub use access::{Identity, Role, Token, TokenRequest};
 pub use cluster::{Cluster, ClusterAddress, Overview, StoreKind};
+pub use debug::{Obstacle, Poll, PollReply, Switch, SwitchChange, SwitchRequest, SwitchRule, SwitchTarget};
+pub use deploy::{
+    Deploy, DeployFilter, DeployList, Evidence, Outcome, ReportedError, ReportedOutcome, Step, StepKind,
+    StepState,
+};
 pub use error::{Error, ErrorKind, Result};
+pub use failure::{Advice, Cause, Failure, Frame};
 pub use graph::{BUILD_NODE, Chain, Edge, Graph, GraphOrigin, Node, Point, Rect};
 pub use instance::{
     Instance, InstanceCounts, InstanceRow, InstanceView, JobState, Pipeline, PipelineFilter, PipelineList,
     RegisteredEdge, RegisteredNode, Registration,
 };
 pub use logs::{Bucket, Count, Histogram, LogFilter, LogPage, Notice, Order, PageRequest};
+pub use problem::{
+    ChainHealth, FailedCheckpoint, GoodCheckpoint, Health, Problem, ProblemFilter, ProblemList, ProblemPlace,
+    Restart, Timeline,
+};
 pub use process::{FileOutcome, FlinkFile, FlinkProcess, Forgotten, Pull, PullState, SourceInfo};
 pub use record::{Level, LevelCounts, Record, RecordId, SourceId, Stdio};
+pub use setup::{ClusterCheck, JarCheck, NextStep, Platform, Recipe, RecipeFile, RecipeRequest, Route};
 pub use stream::{Owner, Place, Stream};
 pub use tail::{Marks, TailMessage, TailRequest};
 pub use time::Time;

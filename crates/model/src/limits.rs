@@ -41,3 +41,15 @@ pub const FLUME_COUNT_ROWS: usize = 1_000_000;
 
 /// And for the counts that pages show by themselves.
 pub const FLUME_BADGE_ROWS: usize = 10_000;
+
+/// How long a debug switch can stay on, so that a forgotten one does not fill the store.
+pub const SWITCH_MILLIS: i64 = 86_400_000;
+
+/// Exceptions read to group an instance's problems, newest first.
+pub const PROBLEM_RECORDS: usize = 50_000;
+
+/// A stack trace that is stored as a fact. A longer one loses its middle.
+pub const TRACE_BYTES: usize = 256 << 10;
+
+/// Deploys in one list.
+pub const LISTED_DEPLOYS: usize = 1000;

@@ -16,6 +16,10 @@ pub struct Event<'a> {
     pub place: Place<&'a str>,
     /// The name of the chain whose thread logged it.
     pub task: &'a str,
+    /// The run id that the jar knows it by, which a job's own `where` need not agree with.
+    pub run: &'a str,
+    /// The cluster that the jar named.
+    pub cluster: &'a str,
     pub site: Site<'a>,
     pub origin: Origin<'a>,
     /// The whole text, stack trace included, without the last newline.
@@ -24,6 +28,14 @@ pub struct Event<'a> {
 }
 
 impl<'a> Event<'a> {
+    /// Sets the process, unless the text has named it.
+    pub fn in_process(mut self, process: &'a str) -> Self {
+        if self.origin.process.is_empty() {
+            self.origin.process = process;
+        }
+        self
+    }
+
     pub fn stream(&self) -> Stream<&'a str> {
         let owner = self.owner.unwrap_or(Owner::Process(self.origin.process));
         Stream { owner, place: self.place }

@@ -16,6 +16,7 @@ impl Header {
                 return Event { time: Some(*time), site, message: text, ..Event::default() };
             }
             Kind::Json(record) => return record.event(),
+            Kind::Jar(record) => return record.event(),
             Kind::Pattern(index) => *index,
         };
         let ((name, pattern), found) = (&layouts.patterns[index], &self.found);

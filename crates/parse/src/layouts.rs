@@ -4,6 +4,7 @@ use logvane_model::{Level, Time};
 
 use crate::{
     Settings, SettingsError,
+    jar::JarRecord,
     json::JsonRecord,
     pattern::{Match, Pattern},
     time::{Stamp, Zone},
@@ -38,6 +39,7 @@ pub(crate) enum Kind {
     /// An index into [`Layouts::patterns`].
     Pattern(usize),
     Json(Box<JsonRecord>),
+    Jar(Box<JarRecord>),
 }
 
 impl Layouts {
@@ -50,6 +52,10 @@ impl Layouts {
 
     /// Reads the first line of `text`, or all of it if it is JSON.
     pub fn read(&self, text: &str, line_length: usize, header: &mut Header) {
+        if let Some(record) = JarRecord::read(text) {
+            header.kind = Kind::Jar(Box::new(record));
+            return;
+        }
         let line = &text[..line_length];
         let pattern =
             self.patterns.iter().position(|(_, pattern)| pattern.read(line, &self.zone, &mut header.found));

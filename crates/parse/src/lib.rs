@@ -8,8 +8,11 @@
 mod attribution;
 mod clean;
 mod event;
+mod failure;
 mod header;
+mod jar;
 mod json;
+mod launch;
 mod layouts;
 mod parser;
 mod pattern;
@@ -19,6 +22,9 @@ mod stack;
 mod time;
 
 pub use event::{Claim, Event, Origin, Site};
+pub use failure::failure_in;
+pub use jar::{JAR_LAYOUT, JarRecord};
+pub use launch::LaunchStep;
 pub use parser::Parser;
 pub use settings::{Settings, SettingsError};
 pub use split::{Consumed, Span};

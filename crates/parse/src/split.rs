@@ -96,7 +96,7 @@ impl Parser {
         if let Some(record) = pending.as_mut().filter(|_| is_plain) {
             let continues = match self.header.kind {
                 Kind::Pattern(_) | Kind::Dated(..) => true,
-                Kind::Json(_) => false,
+                Kind::Json(_) | Kind::Jar(_) => false,
                 // A second trace is a second event.
                 Kind::Plain => is_trace_line() || (!record.has_trace && stack::is_trace_head(line)),
             };

@@ -48,13 +48,13 @@ pub(crate) fn is_trace_head(line: &str) -> bool {
     leading_class(line).is_some_and(|class| is_qualified(class) && is_exception_name(class))
 }
 
-fn is_frame(line: &str) -> bool {
+pub(crate) fn is_frame(line: &str) -> bool {
     let call = || line.trim_ascii_start().strip_prefix("at ")?.split_once('(');
     line.starts_with([' ', '\t']) && call().is_some_and(|(name, _)| name.contains('.') && !name.contains(' '))
 }
 
 /// The name that `text` starts with, if a colon or nothing follows it.
-fn leading_class(text: &str) -> Option<&str> {
+pub(crate) fn leading_class(text: &str) -> Option<&str> {
     let end = text.find(|next: char| !next.is_alphanumeric() && !matches!(next, '.' | '$' | '_'));
     let (class, rest) = text.split_at(end.unwrap_or(text.len()));
     (class.starts_with(char::is_alphabetic) && (rest.is_empty() || rest.starts_with(':'))).then_some(class)

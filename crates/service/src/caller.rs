@@ -1,40 +1,52 @@
 //! Who is calling, and what they may do.
 
-use logvane_model::{Error, ErrorKind, Result};
+use std::borrow::Cow;
+
+use logvane_model::{Error, ErrorKind, Identity, Result, Role};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Caller {
-    pub role: Role,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// Reads.
-    Viewer,
-    /// Sends logs.
-    Agent,
-    /// Does everything.
-    Operator,
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) role: Role,
+    /// The hash of the token or session that they came with, which can be revoked under them.
+    pub(crate) credential: Option<String>,
+    pub(crate) has_session: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Right {
     Read,
+    ReadSwitches,
     Send,
     Operate,
 }
 
 impl Caller {
-    /// Someone on this machine: a command, or a request to a server that listens on loopback.
-    pub const LOCAL: Self = Self { role: Role::Operator };
+    /// Someone on this machine: a command, or a request to a server that needs no tokens.
+    pub const LOCAL: Self =
+        Self { name: Cow::Borrowed("local"), role: Role::Operator, credential: None, has_session: false };
+
+    /// Someone whom a trusted proxy vouches for.
+    pub fn named(name: &str, role: Role) -> Self {
+        Self { name: name.to_owned().into(), role, ..Self::LOCAL }
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        Identity { name: self.name.to_string(), role: self.role, has_session: self.has_session }
+    }
 
     pub(crate) fn require(&self, right: Right) -> Result<()> {
         let needed = match (self.role, right) {
-            (Role::Operator, _) | (Role::Viewer, Right::Read) | (Role::Agent, Right::Send) => return Ok(()),
+            (Role::Operator, _) | (_, Right::ReadSwitches) => return Ok(()),
+            (Role::Viewer, Right::Read) | (Role::Agent, Right::Send) => return Ok(()),
             (_, Right::Read) => "a viewer",
             (_, Right::Send) => "an agent",
             (_, Right::Operate) => "an operator",
         };
-        Err(Error::new(ErrorKind::Forbidden, format!("this needs the rights of {needed}")))
+        let (name, role) = (&self.name, self.role.name());
+        Err(Error::new(
+            ErrorKind::Forbidden,
+            format!("this needs the rights of {needed}, and {name} has the role {role}"),
+        ))
     }
 }

@@ -1,7 +1,10 @@
 //! What the service keeps in the catalog: clusters, Flink's jobs, and what platforms register.
 
-use logvane_flink::Plan;
-use logvane_model::{JobState, RegisteredEdge, RegisteredNode, Time};
+use logvane_flink::{Incident, Plan};
+use logvane_model::{
+    Evidence, FailedCheckpoint, GoodCheckpoint, JobState, RegisteredEdge, RegisteredNode, ReportedOutcome,
+    Time, limits,
+};
 use logvane_store::{Fact, FactKey};
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +64,65 @@ impl Fact for JobPlan {
     }
 }
 
+/// Something that happened to a job. Flink forgets these soon.
+#[derive(Serialize, Deserialize)]
+pub struct JobEvent {
+    pub cluster: String,
+    pub job: String,
+    pub what: Happening,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Happening {
+    Failed {
+        incident: Incident,
+        checkpoint: Option<GoodCheckpoint>,
+    },
+    /// Its tasks ran, from this time if that is known.
+    Ran(Option<Time>),
+    CheckpointFailed(FailedCheckpoint),
+}
+
+impl Fact for JobEvent {
+    const KIND: &'static str = "event";
+
+    fn key(&self) -> FactKey {
+        let (time, kind) = match &self.what {
+            Happening::Failed { incident, .. } => (incident.time, 0),
+            Happening::Ran(time) => (time.unwrap_or(Time::MIN), 1),
+            Happening::CheckpointFailed(checkpoint) => (checkpoint.time, 2),
+        };
+        job_key(&self.cluster, &self.job).number(time.millis() as u64).number(kind)
+    }
+}
+
+/// Why a run's deploy failed, where that is not in its log.
+#[derive(Serialize, Deserialize)]
+pub struct RunError {
+    pub run: String,
+    pub text: String,
+    pub evidence: Evidence,
+}
+
+impl Fact for RunError {
+    const KIND: &'static str = "error";
+
+    fn key(&self) -> FactKey {
+        FactKey::of(&self.run)
+    }
+}
+
+/// A trace that is too long keeps its start and its end, where the deepest cause is.
+pub fn storable_trace(text: &str) -> String {
+    if text.len() <= limits::TRACE_BYTES {
+        return text.into();
+    }
+    let half = limits::TRACE_BYTES / 2;
+    let (start, end) =
+        (&text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..]);
+    format!("{start}\n\t... {} bytes left out\n{end}", text.len() - start.len() - end.len())
+}
+
 /// One thing that is known about a run. Its jobs are the store's links.
 #[derive(Serialize, Deserialize)]
 pub struct RunFact {
@@ -71,6 +133,7 @@ pub struct RunFact {
 #[derive(Serialize, Deserialize)]
 pub enum RunPart {
     Registered(Time),
+    Reported(ReportedOutcome, Time),
     Pipeline(String),
     Cluster(String),
     /// It has a [`RunGraph`]. A `where` splits at its last dot, so the lines of node `1.5` of run
@@ -90,6 +153,9 @@ impl Fact for RunFact {
             RunPart::Pipeline(_) => 1,
             RunPart::Cluster(_) => 2,
             RunPart::Graph { .. } => 3,
+            RunPart::Reported(ReportedOutcome::Started, _) => 4,
+            RunPart::Reported(ReportedOutcome::Submitted, _) => 5,
+            RunPart::Reported(ReportedOutcome::Failed, _) => 6,
         })
     }
 }

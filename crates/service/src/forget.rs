@@ -5,7 +5,7 @@ use logvane_store::{FactKey, OwnerScope, Search, Source};
 
 use crate::{
     Caller, Core, Right, Service,
-    facts::{JobPlan, RunFact, RunGraph, SeenJob, job_key},
+    facts::{JobEvent, JobPlan, RunError, RunFact, RunGraph, SeenJob, job_key},
     instances::Entry,
 };
 
@@ -66,18 +66,21 @@ impl Core {
         let is_over = |job: &&SeenJob| job.state.is_final() || self.clusters.job_page(job).is_none();
         for job in entry.seen_jobs.iter().filter(is_over) {
             catalog.remove::<JobPlan>(&job_key(&job.cluster, &job.id), |_| true)?;
+            catalog.remove::<JobEvent>(&job_key(&job.cluster, &job.id), |_| true)?;
             catalog.remove::<SeenJob>(&job_key(&job.cluster, &job.id), |_| true)?;
         }
         if let Some(run) = &entry.run {
             catalog.remove::<RunFact>(&FactKey::of(run), |_| true)?;
             catalog.remove::<RunGraph>(&FactKey::of(run), |_| true)?;
+            catalog.remove::<RunError>(&FactKey::of(run), |_| true)?;
         }
-        Ok(())
+        self.forget_switches(entry)
     }
 
     /// Drops what is kept in memory about removed records.
     pub(crate) fn forgot(&self) -> Result<()> {
         self.counts.clear();
+        self.occurrences.clear();
         self.progress.clear();
         self.fresh_index().map(drop)
     }

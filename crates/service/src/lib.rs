@@ -6,28 +6,38 @@
 
 mod caller;
 mod clusters;
+mod debug;
+mod deploys;
 mod facts;
 mod forget;
 mod instances;
+mod kept;
 mod logs;
+mod problems;
+mod setup;
 mod sources;
+mod tokens;
 mod upkeep;
 
 use std::{sync::Arc, time::Duration};
 
 use logvane_ingest::{Kafka, KafkaSettings, Live, ReadOptions};
 use logvane_model::{ClusterAddress, Error, Overview, Result, StoreKind};
-use logvane_store::Store;
+use logvane_store::{Store, Tally};
 use parking_lot::Mutex;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-pub use caller::{Caller, Role};
+pub use caller::Caller;
 pub use logs::Tail;
+pub use sources::Numbering;
 
 use crate::{
     caller::Right,
+    clusters::HealthCache,
     clusters::{Clusters, Pulls},
-    instances::{CountCache, IndexCache},
+    debug::Switchboard,
+    instances::IndexCache,
+    kept::Kept,
     logs::ProgressCache,
 };
 
@@ -52,12 +62,17 @@ struct Core {
     store: Arc<Store>,
     live: Arc<Live>,
     kafka: Mutex<Option<Kafka>>,
+    brokers: Option<String>,
     reading: ReadOptions,
     recording: bool,
     clusters: Clusters,
     pulls: Pulls,
     index: IndexCache,
-    counts: CountCache,
+    counts: Kept<String, Tally>,
+    occurrences: Kept<String, problems::Occurrences>,
+    health: HealthCache,
+    switchboard: Switchboard,
+    credentials: tokens::Credentials,
     progress: ProgressCache,
     stopping: CancellationToken,
     tasks: TaskTracker,
@@ -77,6 +92,7 @@ impl Service {
             let start = |core: &Arc<Core>| Kafka::start(settings, core.store.clone(), core.live.clone());
             *service.0.kafka.lock() = Some(service.blocking(start).await?);
         }
+        service.follow_switches().await?;
         service.spawn(service.clone().keep_tidy(duties.retention));
         Ok(service)
     }
@@ -96,6 +112,7 @@ impl Service {
         let kafka = self.0.kafka.lock();
         Ok(Overview {
             recording: self.0.recording,
+            caller: caller.identity(),
             store: if self.0.store.is_shared() { StoreKind::Hbase } else { StoreKind::Embedded },
             topics: kafka.as_ref().map(|kafka| kafka.topics().to_vec()).unwrap_or_default(),
             ingest_problem: kafka.as_ref().and_then(Kafka::problem),
@@ -108,12 +125,17 @@ impl Service {
             store,
             live: Arc::default(),
             kafka: Mutex::default(),
+            brokers: duties.kafka.as_ref().map(|kafka| kafka.brokers.clone()),
             reading: duties.reading.clone(),
             recording: duties.recording,
             clusters: Clusters::default(),
             pulls: Pulls::default(),
             index: IndexCache::default(),
-            counts: CountCache::default(),
+            counts: Kept::default(),
+            occurrences: Kept::default(),
+            health: HealthCache::default(),
+            switchboard: Switchboard::default(),
+            credentials: tokens::Credentials::default(),
             progress: ProgressCache::default(),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
@@ -132,6 +154,23 @@ impl Service {
         })
     }
 
+    /// Does a chore again and again. One that fails is just done again next time.
+    fn repeat<F: Future<Output = Result<()>> + Send>(
+        &self,
+        every: Duration,
+        chore: impl Fn(Self) -> F + Send + 'static,
+    ) {
+        let service = self.clone();
+        self.spawn(async move {
+            loop {
+                tokio::time::sleep(every).await;
+                if let Err(error) = chore(service.clone()).await {
+                    tracing::debug!("a chore waits for the store: {error}");
+                }
+            }
+        });
+    }
+
     /// Runs a background task until it ends or the service stops.
     fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) -> tokio::task::AbortHandle {
         self.0.tasks.spawn(self.0.stopping.clone().run_until_cancelled_owned(task)).abort_handle()
@@ -148,4 +187,9 @@ fn check_name(what: &str, name: &str) -> Result<()> {
     } else {
         Ok(())
     }
+}
+
+/// A short id that is the same for the same parts, on every server.
+fn digest(parts: &[&str]) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(parts.join("\0").as_bytes()))
 }

@@ -1,9 +1,21 @@
 //! Sources whose sender does the reading: batches from `logvane import`, and what it must look up.
 
-use logvane_model::{Result, SourceInfo};
+use std::io::Read;
+
+use flate2::read::MultiGzDecoder;
+use logvane_ingest::store_numbered;
+use logvane_model::{Error, Result, SourceInfo, limits};
+use logvane_parse::Parser;
 use logvane_store::{Batch, Destination, FactKey, FileCheckpoint, Source};
 
-use crate::{Caller, Core, Right, Service};
+use crate::{Caller, Core, Right, Service, check_name};
+
+/// How a sender numbers its lines: from 0 with no holes, under a name that it never uses again.
+pub struct Numbering {
+    pub source: String,
+    /// The number of the first line.
+    pub position: u64,
+}
 
 impl Service {
     /// Stores a batch in its wire form. Returns how many records it holds, once they are durable.
@@ -13,6 +25,31 @@ impl Service {
             let batch = Batch::from_bytes(batch.as_ref())?;
             let records = batch.records();
             core.store.store(batch)?;
+            core.announce_stored();
+            Ok(records)
+        })
+        .await
+    }
+
+    /// Stores each line as a record. Returns how many there are, once they are durable.
+    pub async fn ingest_lines(
+        &self,
+        caller: &Caller,
+        Numbering { source, position }: Numbering,
+        body: impl AsRef<[u8]> + Send + 'static,
+        is_gzipped: bool,
+    ) -> Result<u64> {
+        caller.require(Right::Send)?;
+        check_name("source", &source)?;
+        if position > i64::MAX as u64 {
+            return Err(Error::invalid("`position` is too large; number lines from 0"));
+        }
+        self.blocking(move |core| {
+            let unzipped = is_gzipped.then(|| gunzip(body.as_ref())).transpose()?;
+            let parser = core.reading.settings().and_then(|settings| Parser::new(&settings));
+            let mut parser = parser.map_err(|error| Error::internal(error.to_string()))?;
+            let text = String::from_utf8_lossy(unzipped.as_deref().unwrap_or(body.as_ref()));
+            let records = store_numbered(&core.store, &mut parser, &source, position, &text)?;
             core.announce_stored();
             Ok(records)
         })
@@ -51,4 +88,18 @@ impl Core {
         self.progress.clear();
         self.live.wake_followers();
     }
+}
+
+fn gunzip(body: &[u8]) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    let read = MultiGzDecoder::new(body).take(limits::BATCH_BYTES as u64 + 1).read_to_end(&mut text);
+    if read.map_err(|error| Error::invalid(format!("the body is not gzip, as its header says: {error}")))?
+        > limits::BATCH_BYTES
+    {
+        return Err(Error::too_large(format!(
+            "the body unpacks to over {} MiB; send less at a time",
+            limits::BATCH_BYTES >> 20
+        )));
+    }
+    Ok(text)
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use logvane_model::{Owner, Result, Time};
-use logvane_store::MergeRules;
+use logvane_store::{FactKey, Link, MergeRules, Progress};
 
 use crate::{Core, Service};
 
@@ -17,16 +17,20 @@ impl Service {
     pub(crate) async fn keep_tidy(self, retention: Option<Duration>) {
         let (mut reviewed, mut expired) = (false, None::<Instant>);
         loop {
-            let due = retention.filter(|_| expired.is_none_or(|last| last.elapsed() >= EXPIRE_EVERY));
+            let prunes = expired.is_none_or(|last| last.elapsed() >= EXPIRE_EVERY);
+            let due = retention.filter(|_| prunes);
             let round = move |core: &Arc<Core>| {
                 due.map(|retention| core.expire(retention)).transpose()?;
+                if prunes {
+                    core.prune_switchboard()?;
+                }
                 if !reviewed {
                     core.store.review_all_for_merging()?;
                 }
                 Ok(core.store.merge(&MergeRules::default(), || core.stopping.is_cancelled())?)
             };
             match self.blocking(round).await {
-                Ok(()) => (reviewed, expired) = (true, due.map(|_| Instant::now()).or(expired)),
+                Ok(()) => (reviewed, expired) = (true, prunes.then(Instant::now).or(expired)),
                 Err(error) => tracing::warn!("merging and retention wait for the store: {error}"),
             }
             tokio::time::sleep(MERGE_EVERY).await;
@@ -38,6 +42,12 @@ impl Core {
     fn expire(&self, retention: Duration) -> Result<()> {
         let cutoff = Time::now().plus_millis(-i64::try_from(retention.as_millis()).unwrap_or(i64::MAX));
         self.store.expire(cutoff)?;
+        let catalog = self.store.catalog();
+        catalog.remove(&FactKey::ALL, |link| matches!(link, Link::Launch { time, .. } if *time < cutoff))?;
+        // Every follower is sent a mark for each source, so those with nothing left must go.
+        catalog.remove(&FactKey::ALL, |progress: &Progress| {
+            progress.days.keys().all(|day| *day < cutoff.day())
+        })?;
         let with_records: std::collections::HashSet<Owner> =
             self.store.owners_and_links()?.0.into_iter().map(|known| known.owner).collect();
         for entry in self.fresh_index()?.entries() {

@@ -4,6 +4,7 @@
 //! so async code runs them on its blocking pool. The crate depends on `logvane-model` and
 //! `logvane-parse`. `docs/storage.md` describes the format and why it keeps each record once.
 
+mod arrival;
 mod batch;
 mod block;
 mod catalog;
@@ -16,6 +17,7 @@ mod search;
 mod store;
 mod writer;
 
+pub use arrival::Arrival;
 pub use batch::Batch;
 pub use block::{BlockBuilder, Rows, StreamId};
 pub use catalog::{

@@ -191,14 +191,7 @@ impl Store {
 
     /// Removes the links that start from these owners.
     pub fn remove_links(&self, owners: &[Owner]) -> Result<()> {
-        let is_gone = |link: &Link| {
-            owners.iter().any(|owner| match (owner, link) {
-                (Owner::Run(id), Link::RunJob { run, .. }) => id == run,
-                (Owner::Graph(id), Link::GraphJob { graph, .. }) => id == graph,
-                (Owner::Job { id, .. }, Link::JobName { job, .. }) => id == job,
-                _ => false,
-            })
-        };
+        let is_gone = |link: &Link| owners.iter().any(|owner| link.starts_from(owner));
         self.catalog.remove(&FactKey::ALL, is_gone).map(drop)
     }
 

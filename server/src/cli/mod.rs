@@ -2,6 +2,7 @@
 //! configuration file.
 
 mod config_file;
+mod operating;
 mod shared;
 
 use std::path::PathBuf;
@@ -9,7 +10,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use shared::{Listening, Reading, StoreChoice, StoreOrServer};
+pub use operating::{Debug, DebugAction, Deploy, Doctor, Token, TokenAction};
+pub use shared::{AccessOptions, Listening, Reading, StoreChoice, StoreOrServer};
 
 /// A log debugger for Apache Flink: click a node of the pipeline, read its logs.
 #[derive(Parser)]
@@ -37,6 +39,14 @@ pub enum Command {
     Import(Import),
     /// Search the logs, or follow them
     Logs(Logs),
+    /// Switch a node's debug output on or off while it runs
+    Debug(Debug),
+    /// Run a deploy command, and show the cause if it fails
+    Deploy(Deploy),
+    /// Check how each cluster is connected, and print settings for Flink
+    Doctor(Doctor),
+    /// Make, list and revoke tokens
+    Token(Token),
     /// List the instances of every pipeline
     Instances(Instances),
     /// List the chains and nodes of an instance
@@ -229,6 +239,10 @@ pub fn parse() -> Result<Command> {
             Command::Import(Import { target, .. })
             | Command::Logs(Logs { target, .. })
             | Command::Forget(Forget { target, .. })
+            | Command::Debug(Debug { target, .. })
+            | Command::Deploy(Deploy { target, .. })
+            | Command::Doctor(Doctor { target, .. })
+            | Command::Token(Token { target, .. })
             | Command::Sources(Listing { target, .. })
             | Command::Instances(Instances { listing: Listing { target, .. }, .. })
             | Command::Nodes(Nodes { listing: Listing { target, .. }, .. }) => {

@@ -15,6 +15,46 @@ pub struct Listening {
     /// Serve everything under this path, such as /tools/logvane
     #[arg(long, value_name = "PATH", env = "LOGVANE_BASE_PATH")]
     pub base_path: Option<String>,
+
+    #[command(flatten)]
+    pub access: AccessOptions,
+}
+
+#[derive(Args)]
+pub struct AccessOptions {
+    /// Ask for tokens on loopback too, as is needed behind a reverse proxy
+    #[arg(long, env = "LOGVANE_REQUIRE_TOKEN", help_heading = "Access", default_value = "false")]
+    pub require_token: bool,
+
+    /// The address or network of a proxy that signs users in; can be repeated
+    #[arg(
+        long,
+        value_name = "CIDR",
+        env = "LOGVANE_TRUSTED_PROXY",
+        help_heading = "Access",
+        value_delimiter = ','
+    )]
+    pub trusted_proxy: Vec<String>,
+
+    /// The header in which that proxy names the user
+    #[arg(
+        long,
+        value_name = "NAME",
+        env = "LOGVANE_PROXY_HEADER",
+        help_heading = "Access",
+        default_value = "x-forwarded-user"
+    )]
+    pub proxy_header: String,
+
+    /// One of its users who is an operator, or * for all; the others are viewers
+    #[arg(
+        long,
+        value_name = "USER",
+        env = "LOGVANE_PROXY_OPERATOR",
+        help_heading = "Access",
+        value_delimiter = ','
+    )]
+    pub proxy_operator: Vec<String>,
 }
 
 #[derive(Args)]
@@ -45,19 +85,19 @@ impl Reading {
 #[command(next_help_heading = "Store")]
 pub struct StoreChoice {
     /// The folder of the embedded store [default: logvane in your data folder]
-    #[arg(long, value_name = "DIR", env = "LOGVANE_DATA")]
+    #[arg(long, value_name = "DIR", env = "LOGVANE_DATA", global = true)]
     data: Option<PathBuf>,
 
     /// Keep logs in HBase, through this Thrift1 gateway
-    #[arg(long, value_name = "HOST:PORT", env = "LOGVANE_HBASE")]
+    #[arg(long, value_name = "HOST:PORT", env = "LOGVANE_HBASE", global = true)]
     pub hbase: Option<String>,
 
     /// Logvane's own table, which it creates
-    #[arg(long, value_name = "NAME", env = "LOGVANE_HBASE_TABLE", default_value = "logvane")]
+    #[arg(long, value_name = "NAME", env = "LOGVANE_HBASE_TABLE", global = true, default_value = "logvane")]
     pub hbase_table: String,
 
     /// Also read this table that Flume wrote; it is never changed
-    #[arg(long, value_name = "NAME", env = "LOGVANE_FLUME_TABLE")]
+    #[arg(long, value_name = "NAME", env = "LOGVANE_FLUME_TABLE", global = true)]
     pub flume_table: Option<String>,
 }
 
@@ -67,8 +107,12 @@ pub struct StoreOrServer {
     pub store: StoreChoice,
 
     /// Go through a running server, such as http://127.0.0.1:8090
-    #[arg(long, value_name = "URL", env = "LOGVANE_SERVER", help_heading = "Store")]
+    #[arg(long, value_name = "URL", env = "LOGVANE_SERVER", global = true, help_heading = "Store")]
     pub server: Option<String>,
+
+    /// The token for a server that needs one; the variable keeps it out of the process list
+    #[arg(long, env = "LOGVANE_TOKEN", global = true, hide_env_values = true, help_heading = "Store")]
+    pub token: Option<String>,
 }
 
 impl StoreChoice {

@@ -1,13 +1,10 @@
 //! `logvane instances`, `nodes` and `sources`.
 
-use std::io::{self, Write};
-
 use anyhow::Result;
 use logvane_model::{BUILD_NODE, LevelCounts, PipelineFilter};
 use serde::Serialize;
-use tabwriter::TabWriter;
 
-use super::words::{local_time, printable};
+use super::{table::print, words::local_time};
 use crate::{
     cli::{Instances, Listing, Nodes},
     door::{Door, Missing},
@@ -85,27 +82,4 @@ pub async fn sources(listing: Listing) -> Result<()> {
     print(&sources, listing.json, ["SOURCE", "FIRST READ", "NAME"], |source| {
         [source.id.to_string(), local_time(source.first_seen), source.name.clone()].map(Some)
     })
-}
-
-fn print<T: Serialize, const COLUMNS: usize>(
-    rows: &[T],
-    as_json: bool,
-    header: [&str; COLUMNS],
-    cells: impl Fn(&T) -> [Option<String>; COLUMNS],
-) -> Result<()> {
-    if as_json {
-        return rows
-            .iter()
-            .try_for_each(|row| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(row)?)?));
-    }
-    let mut table = TabWriter::new(io::stdout().lock());
-    writeln!(table, "{}", header.join("\t"))?;
-    for row in rows {
-        writeln!(
-            table,
-            "{}",
-            cells(row).map(|cell| printable(cell.as_deref().unwrap_or("-")).into_owned()).join("\t")
-        )?;
-    }
-    Ok(table.flush()?)
 }

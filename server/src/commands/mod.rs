@@ -1,11 +1,16 @@
 //! What each command does.
 
+mod debug;
 mod demo;
+mod deploy;
+mod doctor;
 mod forget;
 mod import;
 mod listings;
 mod logs;
 mod serve;
+mod table;
+mod token;
 mod words;
 
 use std::{io::Write, process::ExitCode};
@@ -17,6 +22,10 @@ use crate::cli::{self, Command};
 pub async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Import(options) => return import::run(options).await,
+        Command::Deploy(options) => return deploy::run(options).await,
+        Command::Doctor(options) => return doctor::run(options).await,
+        Command::Debug(options) => debug::run(options).await?,
+        Command::Token(options) => token::run(options).await?,
         Command::Demo(options) => demo::run(options).await?,
         Command::Serve(options) => serve::run(options).await?,
         Command::Logs(options) => logs::run(options).await?,

@@ -28,19 +28,22 @@ pub async fn run(options: Serve) -> Result<()> {
     let listener = Listener::bind(&listening).await?;
     let store = match door::open(&choice, Missing::Create).await? {
         Opened::Here(store) => store,
-        Opened::Served(url) => {
+        Opened::Served { url, .. } => {
             bail!("the Logvane at {url} has this store open; stop it, or give this one another --data")
         }
     };
     let service = Service::start(store, duties).await?;
-    let _announced =
-        choice.hbase.is_none().then(|| Announcement::new(&choice.folder()?, &listener.url())).transpose()?;
-    println!("Logvane is at {}/", listener.url());
+    let _announced = choice
+        .hbase
+        .is_none()
+        .then(|| Announcement::new(&choice.folder()?, &listener.url(), &service.local_secret()))
+        .transpose()?;
+    listener.greet(&service, "").await?;
     listener.serve(service).await
 }
 
 /// A cluster with no name is `flink`, then `flink-2`: its URL can change, so that cannot be its name.
-fn clusters(flags: Vec<String>) -> Vec<(String, ClusterAddress)> {
+pub fn clusters(flags: Vec<String>) -> Vec<(String, ClusterAddress)> {
     let mut unnamed = 0;
     let cluster =
         |flag: String| match flag.split_once('=').filter(|(name, _)| !name.contains([':', '/', '?'])) {

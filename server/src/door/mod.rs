@@ -1,6 +1,7 @@
 //! How a command reaches the service: in its own process, or through a server's API.
 
 mod opening;
+mod operating;
 mod remote;
 
 use anyhow::Result as AnyResult;
@@ -33,10 +34,10 @@ const ME: &Caller = &Caller::LOCAL;
 impl Door {
     pub async fn to(target: &StoreOrServer, missing: Missing) -> AnyResult<Self> {
         Ok(match &target.server {
-            Some(url) => Self::Remote(Remote::new(url)?),
+            Some(url) => Self::Remote(Remote::new(url, target.token.clone())?),
             None => match open(&target.store, missing).await? {
                 Opened::Here(store) => Self::Local(Service::new(store.clone()), store),
-                Opened::Served(url) => Self::Remote(Remote::new(&url)?),
+                Opened::Served { url, token } => Self::Remote(Remote::new(&url, Some(token))?),
             },
         })
     }

@@ -3,6 +3,8 @@
 
 use std::{
     fs,
+    io::Write,
+    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
@@ -27,8 +29,11 @@ pub enum Missing {
 
 pub enum Opened {
     Here(Arc<Store>),
-    /// The server at this URL has it.
-    Served(String),
+    /// A server has it.
+    Served {
+        url: String,
+        token: String,
+    },
 }
 
 pub async fn open(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
@@ -58,24 +63,33 @@ fn open_embedded(folder: &Path, missing: Missing) -> Result<Opened> {
                 let _ = fs::remove_file(address_file);
                 return Ok(Opened::Here(store.into()));
             }
-            Err(StoreError::Locked(_)) if began.elapsed() < LOCK_WAIT => {
-                match fs::read_to_string(&address_file) {
-                    Ok(url) if url.ends_with('\n') => return Ok(Opened::Served(url.trim().into())),
-                    _ => std::thread::sleep(Duration::from_millis(20)),
-                }
-            }
+            Err(StoreError::Locked(_)) if began.elapsed() < LOCK_WAIT => match announced(&address_file) {
+                Some(served) => return Ok(served),
+                _ => std::thread::sleep(Duration::from_millis(20)),
+            },
             Err(error) => return Err(error.into()),
         }
     }
 }
 
-/// A server's address in its data folder, for as long as this lives.
+/// `None` until the file is whole.
+fn announced(file: &Path) -> Option<Opened> {
+    let text = fs::read_to_string(file).ok()?;
+    let (url, token) = text.strip_suffix('\n')?.split_once('\n')?;
+    Some(Opened::Served { url: url.into(), token: token.into() })
+}
+
+/// A server's address in its data folder, for as long as this lives. It comes with a token, since
+/// whoever can read that folder has the logs anyway.
 pub struct Announcement(PathBuf);
 
 impl Announcement {
-    pub fn new(folder: &Path, url: &str) -> Result<Self> {
+    pub fn new(folder: &Path, url: &str, token: &str) -> Result<Self> {
         let file = folder.join(ADDRESS_FILE);
-        fs::write(&file, format!("{url}\n")).with_context(|| format!("cannot write {}", file.display()))?;
+        let created = fs::File::options().write(true).create_new(true).mode(0o600).open(&file);
+        created
+            .and_then(|mut opened| opened.write_all(format!("{url}\n{token}\n").as_bytes()))
+            .with_context(|| format!("cannot write {}", file.display()))?;
         Ok(Self(file))
     }
 }

@@ -26,10 +26,11 @@ pub struct Remote {
     client: Client,
     /// Without a user name or password, so that it can be shown.
     base: Url,
+    token: Option<String>,
 }
 
 impl Remote {
-    pub fn new(url: &str) -> Result<Self> {
+    pub fn new(url: &str, token: Option<String>) -> Result<Self> {
         let base = Url::parse(&if url.contains("://") { url.into() } else { format!("http://{url}") }).ok();
         let base = base
             .filter(|base| matches!(base.scheme(), "http" | "https") && base.authority().rfind('@').is_none())
@@ -44,7 +45,7 @@ impl Remote {
         let client = client
             .build()
             .map_err(|error| Error::internal(format!("cannot make an HTTP client: {error}")))?;
-        Ok(Self { client, base })
+        Ok(Self { client, base, token })
     }
 
     pub fn url(&self) -> &str {
@@ -56,7 +57,11 @@ impl Remote {
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().extend(["api", "v1"]).extend(path);
         }
-        self.client.request(method, url)
+        let request = self.client.request(method, url);
+        match &self.token {
+            Some(token) => request.bearer_auth(token.trim()),
+            None => request,
+        }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &[&str], query: &impl Serialize) -> Result<T> {
@@ -72,7 +77,8 @@ impl Remote {
         let status = reply.status();
         let body = reply.bytes().await.map_err(|error| self.unreachable(error))?;
         match status.is_success() {
-            true => serde_json::from_slice(&body).map_err(|_| self.not_logvane(status)),
+            true => serde_json::from_slice(if body.is_empty() { b"null" } else { &body })
+                .map_err(|_| self.not_logvane(status)),
             false => Err(serde_json::from_slice(&body).unwrap_or_else(|_| self.not_logvane(status))),
         }
     }

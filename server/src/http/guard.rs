@@ -1,43 +1,93 @@
-//! Decides who a request is from, before any route sees it.
+//! Decides who a request is from, before any route sees it: pages, server functions, the API and
+//! the websocket alike.
 //!
 //! Listening on loopback is not enough: a web page elsewhere can make a browser call this server,
 //! directly or through a name that it points at 127.0.0.1. Origin tells the first, and Host the second.
 
-use std::net::IpAddr;
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::Arc,
+};
 
 use axum::{
-    extract::Request,
+    extract::{ConnectInfo, Request, State},
     http::{HeaderMap, HeaderValue, header, uri::Authority},
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use logvane_model::{Error, ErrorKind};
-use logvane_service::Caller;
+use logvane_model::{Error, ErrorKind, Result};
+use logvane_service::{Caller, Service};
 
-use super::api::Failure;
+use super::{Access, api::Failure, sign_in};
 
-pub async fn check(mut request: Request, next: Next) -> Response {
-    if let Some(reason) = refusal(request.headers()) {
-        return Failure(Error::new(ErrorKind::Forbidden, reason)).into_response();
-    }
-    request.extensions_mut().insert(Caller::LOCAL);
-    let mut response = next.run(request).await;
+pub struct Gate {
+    pub service: Service,
+    pub base_path: String,
+    pub access: Access,
+}
+
+pub async fn check(
+    State(gate): State<Arc<Gate>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let path = request.uri().path();
+    let is_open =
+        path == "/healthz" || matches!(path.strip_prefix(&gate.base_path), Some("/healthz" | sign_in::PATH));
+    let mut response = match gate.refusal(request.headers()) {
+        Some(reason) => Failure(Error::new(ErrorKind::Forbidden, reason)).into_response(),
+        None if is_open => next.run(request).await,
+        None => match gate.caller(peer.ip(), &request.headers().clone()).await {
+            Ok(Some(caller)) => {
+                request.extensions_mut().insert(caller);
+                next.run(request).await
+            }
+            Ok(None) => sign_in::demand(&gate, &request),
+            Err(error) => Failure(error).into_response(),
+        },
+    };
     response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response
 }
 
-fn refusal(headers: &HeaderMap) -> Option<&'static str> {
-    let text = |name| headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
-    let host = text(header::HOST).unwrap_or_default();
-    if !host.parse::<Authority>().is_ok_and(|host| is_loopback_name(host.host())) {
-        Some("this server answers only to a loopback name; open it as localhost or 127.0.0.1")
-    } else if text(header::ORIGIN)
-        .is_some_and(|origin| origin.split_once("://").map(|(_, rest)| rest) != Some(host))
-    {
-        Some("pages of other sites may not call this server")
-    } else {
-        None
+impl Gate {
+    fn refusal(&self, headers: &HeaderMap) -> Option<&'static str> {
+        let host = text(headers, "host").unwrap_or_default();
+        let is_foreign = |origin: &str| origin.split_once("://").map(|(_, rest)| rest) != Some(host);
+        // A proxy may rewrite Host, but then the browser itself says whether the page is ours.
+        let is_our_page = self.access.needs_token && text(headers, "sec-fetch-site") == Some("same-origin");
+        if !self.access.needs_token
+            && !host.parse::<Authority>().is_ok_and(|host| is_loopback_name(host.host()))
+        {
+            Some(
+                "this server answers only to localhost or 127.0.0.1; behind a proxy, start it with --require-token",
+            )
+        } else if text(headers, "origin").is_some_and(is_foreign) && !is_our_page {
+            Some("pages of other sites may not call this server; a proxy in front of it must pass Host on")
+        } else {
+            None
+        }
     }
+
+    async fn caller(&self, peer: IpAddr, headers: &HeaderMap) -> Result<Option<Caller>> {
+        if !self.access.needs_token {
+            return Ok(Some(Caller::LOCAL));
+        }
+        let authorization = text(headers, "authorization").and_then(|value| value.split_once(' '));
+        let bearer =
+            authorization.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
+        for secret in bearer.into_iter().chain(sign_in::session_in(headers)) {
+            if let Some(caller) = self.service.authenticate(secret).await? {
+                return Ok(Some(caller));
+            }
+        }
+        Ok(self.access.vouched_for(peer, headers))
+    }
+}
+
+pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
 pub fn is_loopback_name(host: &str) -> bool {

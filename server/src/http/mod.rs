@@ -1,13 +1,21 @@
 //! The HTTP server: the API, the site, and the guard around both.
 
+mod access;
 mod api;
 mod guard;
+mod sign_in;
 
-use std::{net::SocketAddr, time::Duration};
+use std::{
+    io::Write,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, bail};
 use axum::{Router, middleware, response::Redirect, routing::get, serve::ListenerExt};
-use logvane_service::Service;
+use logvane_model::{Role, TokenRequest};
+use logvane_service::{Caller, Service};
 use tokio::{
     net::{TcpListener, lookup_host},
     signal::unix::{SignalKind, signal},
@@ -17,6 +25,7 @@ use tower_http::{CompressionLevel, compression::CompressionLayer};
 
 pub use guard::is_loopback_name;
 
+use self::{access::Access, guard::Gate};
 use crate::{cli::Listening, site};
 
 /// How long requests in flight may take once the server is told to stop.
@@ -27,27 +36,50 @@ pub struct Listener {
     address: SocketAddr,
     /// Empty, or with a slash at the start and none at the end.
     base_path: String,
+    access: Access,
 }
 
 impl Listener {
-    pub async fn bind(Listening { listen, base_path }: &Listening) -> Result<Self> {
+    pub async fn bind(Listening { listen, base_path, access }: &Listening) -> Result<Self> {
         let base_path = checked_base_path(base_path.as_deref().unwrap_or_default())?;
         let address = (lookup_host(listen).await.ok().and_then(|found| found.min())).with_context(|| {
             format!("--listen `{listen}` is not an address; write one such as 127.0.0.1:8090")
         })?;
-        if !address.ip().is_loopback() {
-            bail!(
-                "--listen {listen} would show every log to the network, and Logvane has no sign-in; \
-                 listen on 127.0.0.1 and reach it with `ssh -L`"
-            );
-        }
+        let access = Access::new(access, address.ip())?;
         let socket = (TcpListener::bind(address).await)
             .with_context(|| format!("cannot listen on {address}; choose another address with --listen"))?;
-        Ok(Self { address: socket.local_addr()?, socket, base_path })
+        Ok(Self { address: socket.local_addr()?, socket, base_path, access })
     }
 
+    /// Its address on this machine.
     pub fn url(&self) -> String {
-        format!("http://{}{}", self.address, self.base_path)
+        let mut address = self.address;
+        if address.ip().is_unspecified() {
+            address.set_ip(if address.is_ipv4() {
+                Ipv4Addr::LOCALHOST.into()
+            } else {
+                Ipv6Addr::LOCALHOST.into()
+            });
+        }
+        format!("http://{address}{}", self.base_path)
+    }
+
+    /// Says where it is and, if it needs tokens and has no operator yet, how to get in.
+    pub async fn greet(&self, service: &Service, remark: &str) -> Result<()> {
+        let mut greeting = format!("Logvane is at {}/{remark}\n", self.url());
+        let has_operator = async || {
+            anyhow::Ok(service.tokens(&Caller::LOCAL).await?.iter().any(|token| token.role == Role::Operator))
+        };
+        if self.access.needs_token && !has_operator().await? {
+            let request =
+                TokenRequest { name: format!("first-{:04x}", rand::random::<u16>()), role: Role::Operator };
+            let secret = service.create_token(&Caller::LOCAL, request).await?.secret.unwrap_or_default();
+            greeting += &format!(
+                "Sign in as its operator; this link is shown once:\n{}/sign-in?token={secret}\n",
+                self.url()
+            );
+        }
+        Ok(std::io::stdout().write_all(greeting.as_bytes())?)
     }
 
     /// Serves until Ctrl-C or SIGTERM, then stops the service.
@@ -57,7 +89,11 @@ impl Listener {
         let (drain, draining) = oneshot::channel::<()>();
         // A tail's small messages must not wait for each other.
         let socket = self.socket.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let server = axum::serve(socket, routes(&service, &self.base_path));
+        let server = axum::serve(
+            socket,
+            routes(Gate { service: service.clone(), base_path: self.base_path, access: self.access })
+                .into_make_service_with_connect_info::<SocketAddr>(),
+        );
         let server =
             tokio::spawn(server.with_graceful_shutdown(async { drop(draining.await) }).into_future());
         tokio::select! {
@@ -73,10 +109,13 @@ impl Listener {
     }
 }
 
-fn routes(service: &Service, base_path: &str) -> Router {
+fn routes(gate: Gate) -> Router {
+    let gate = Arc::new(gate);
+    let Gate { service, base_path, .. } = &*gate;
     let health = || get(async || "ok\n");
     let mut routes = site::routes(service.clone(), base_path)
         .nest(&format!("{base_path}/api"), api::routes(service.clone(), base_path))
+        .merge(sign_in::routes(gate.clone()))
         .route(&format!("{base_path}/healthz"), health());
     if !base_path.is_empty() {
         let home = Redirect::temporary(&format!("{base_path}/"));
@@ -84,7 +123,7 @@ fn routes(service: &Service, base_path: &str) -> Router {
     }
     routes
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
-        .layer(middleware::from_fn(guard::check))
+        .layer(middleware::from_fn_with_state(gate.clone(), guard::check))
 }
 
 fn checked_base_path(path: &str) -> Result<String> {

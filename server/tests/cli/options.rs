@@ -46,7 +46,7 @@ fn bad_options_are_refused_before_anything_is_made() {
     let folder = Folder::new();
     folder.write("typo.toml", "lisen = \"x\"\n");
     for (args, remedy) in [
-        (&["--listen", "0.0.0.0:0"][..], "listen on 127.0.0.1"),
+        (&["--trusted-proxy", "proxy.example"][..], "10.0.0.0/8"),
         (&["--listen", "8090"], "is not an address"),
         (&["--base-path", "/a b"], "plain path"),
         (&["--config", "typo.toml"], "unknown option `lisen`"),

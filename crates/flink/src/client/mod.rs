@@ -3,6 +3,7 @@
 mod address;
 mod error;
 mod replies;
+mod runtime;
 
 use std::{collections::BTreeMap, fmt, io, time::Duration};
 
@@ -14,7 +15,11 @@ use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 
 use self::address::Address;
-pub use self::{error::FlinkError, replies::JobSummary};
+pub use self::{
+    error::FlinkError,
+    replies::JobSummary,
+    runtime::{Checkpoints, FailedApplication, Incident},
+};
 use crate::Plan;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -147,7 +152,11 @@ impl Client {
     }
 
     async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, FlinkError> {
-        let request = self.http.get(self.address.endpoint(path)?).timeout(self.request_timeout);
+        self.get_url(self.address.endpoint(path)?).await
+    }
+
+    async fn get_url<T: DeserializeOwned>(&self, url: reqwest::Url) -> Result<T, FlinkError> {
+        let request = self.http.get(url).timeout(self.request_timeout);
         let body = self.body(self.send(request).await?).await?;
         serde_json::from_slice(&body).map_err(|problem| match self.url().into() {
             url if error::is_web_page(&body) => FlinkError::WebPage { url },

@@ -16,6 +16,8 @@ pub struct JobSummary {
     pub ended: Option<Time>,
     /// When its state last changed, in the cluster's milliseconds.
     pub modified: i64,
+    /// Every task runs, or some have finished, as a batch job's do in turn.
+    pub is_at_work: bool,
 }
 
 #[derive(Deserialize)]
@@ -40,11 +42,15 @@ pub(super) struct Job {
     start_time: Option<i64>,
     end_time: Option<i64>,
     last_modification: Option<i64>,
+    #[serde(default)]
+    tasks: BTreeMap<String, u64>,
 }
 
 impl From<Job> for JobSummary {
     fn from(job: Job) -> Self {
+        let tasks = |state: &str| job.tasks.get(state).copied().unwrap_or(0);
         Self {
+            is_at_work: tasks("finished") > 0 || (tasks("total") > 0 && tasks("running") == tasks("total")),
             id: job.jid,
             name: job.name.unwrap_or_default(),
             state: job.state,
@@ -56,7 +62,7 @@ impl From<Job> for JobSummary {
 }
 
 /// Flink writes -1 or 0 for a time that has not come.
-fn time(millis: Option<i64>) -> Option<Time> {
+pub(super) fn time(millis: Option<i64>) -> Option<Time> {
     millis.filter(|millis| *millis > 0).map(Time::from_millis)
 }
 

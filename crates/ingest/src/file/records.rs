@@ -108,8 +108,7 @@ impl<'a> Reading<'a> {
     }
 
     fn append(&mut self, span: Span, event: Event<'_>, revision: u64) -> Result<()> {
-        let mut event: Event<'_> = event;
-        event.origin.process = &self.checkpoint.process;
+        let event = event.in_process(&self.checkpoint.process);
         let (source, position) = (self.checkpoint.source, self.line + span.line);
         let time_before = self.time;
         self.time = event.time.unwrap_or(time_before);

@@ -11,6 +11,11 @@ use crate::{Level, limits};
 
 pub use parser::parse;
 
+/// Text as a phrase that matches just that text.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Expr {
     /// With no parts it matches every record.

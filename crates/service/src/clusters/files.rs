@@ -64,7 +64,7 @@ impl Service {
             }
             FlinkProcess { flink_url: client.log_page(&id, job.as_deref()).await, id, files, problem }
         };
-        let listings: Vec<_> = ids.into_iter().map(|id| describe(id)).collect();
+        let listings: Vec<_> = ids.into_iter().map(&describe).collect();
         Ok(stream::iter(listings).buffered(LISTINGS_AT_ONCE).collect().await)
     }
 

@@ -1,6 +1,8 @@
 //! The clusters that are watched: those from flags, and those added through the API.
 
 mod files;
+mod happenings;
+mod health;
 mod watcher;
 
 use std::{
@@ -16,6 +18,7 @@ use parking_lot::Mutex;
 use tokio::task::AbortHandle;
 
 pub(crate) use files::Pulls;
+pub(crate) use health::HealthCache;
 
 use crate::{
     Caller, Right, Service, check_name,
@@ -85,7 +88,7 @@ impl Clusters {
         }
     }
 
-    fn client(&self, name: &str) -> Result<Client> {
+    pub fn client(&self, name: &str) -> Result<Client> {
         self.watched.lock().get(name).map(|watched| watched.client.clone()).ok_or_else(|| unknown(name))
     }
 
@@ -129,15 +132,7 @@ impl Service {
         }
         self.sync_clusters().await?;
         if self.0.store.is_shared() {
-            let service = self.clone();
-            self.spawn(async move {
-                loop {
-                    tokio::time::sleep(SYNC_EVERY).await;
-                    if let Err(error) = service.sync_clusters().await {
-                        tracing::debug!("cannot read the list of clusters: {error}");
-                    }
-                }
-            });
+            self.repeat(SYNC_EVERY, |service| async move { service.sync_clusters().await });
         }
         Ok(())
     }

@@ -1,10 +1,14 @@
 //! Polls one cluster and stores its jobs and plans. Each cluster has a task of its own with one
 //! request in flight, so one that hangs holds up no other.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use logvane_flink::{Client, JobSummary};
-use logvane_model::{ErrorKind, JobState, Result, Time};
+use logvane_model::{ErrorKind, Result, Time};
 use logvane_store::Link;
 use parking_lot::Mutex;
 
@@ -20,18 +24,26 @@ const POLL_EVERY: Duration = Duration::from_secs(2);
 const RUN_PARAMETERS: [&str; 2] = ["logvane.run", "runUid"];
 
 pub(super) struct Watcher {
-    service: Service,
-    cluster: String,
-    client: Client,
+    pub service: Service,
+    pub cluster: String,
+    pub client: Client,
     status: Arc<Mutex<Status>>,
-    /// Each job's state and time of change when it was last stored.
-    stored: HashMap<String, (JobState, i64)>,
+    /// Each job as it was when last stored.
+    stored: HashMap<String, JobSummary>,
+    pub stored_applications: HashSet<String>,
 }
 
 impl Watcher {
     pub fn new(service: &Service, cluster: &str, client: &Client, status: &Arc<Mutex<Status>>) -> Self {
         let (service, client, status) = (service.clone(), client.clone(), status.clone());
-        Self { service, cluster: cluster.into(), client, status, stored: HashMap::new() }
+        Self {
+            service,
+            cluster: cluster.into(),
+            client,
+            status,
+            stored: HashMap::new(),
+            stored_applications: HashSet::new(),
+        }
     }
 
     pub async fn run(mut self) {
@@ -60,19 +72,24 @@ impl Watcher {
             self.stored.retain(|job, _| status.jobs.contains(job));
         }
 
-        jobs.retain(|job| self.stored.get(&job.id) != Some(&(job.state, job.modified)));
+        jobs.retain(|job| self.stored.get(&job.id) != Some(job));
         jobs.sort_by_key(|job| (job.state.is_final(), std::cmp::Reverse(job.started)));
         for job in jobs {
-            let change = (job.id.clone(), (job.state, job.modified));
-            if self.store(job).await? {
-                self.stored.extend([change]);
+            if self.store(job.clone()).await? {
+                self.stored.insert(job.id.clone(), job);
             }
+        }
+        if self.status.lock().version.as_ref().is_some_and(|version| !version.starts_with("1.")) {
+            self.store_failed_applications().await?;
         }
         Ok(())
     }
 
     /// Says whether all of the job was stored. If not, the next poll tries again.
-    async fn store(&self, JobSummary { id, name, state, started, ended, .. }: JobSummary) -> Result<bool> {
+    async fn store(
+        &self,
+        JobSummary { id, name, state, started, ended, is_at_work, .. }: JobSummary,
+    ) -> Result<bool> {
         let seen =
             SeenJob { cluster: self.cluster.clone(), id, name, state, started, ended, seen: Time::now() };
         if state.is_final() && self.has_stored_end(&seen).await? {
@@ -80,9 +97,13 @@ impl Watcher {
         }
         let plan = self.client.plan(&seen.id).await.map_err(flink_error);
         let parameters = self.client.parameters(&seen.id).await.map_err(flink_error);
-        let may_come = |kind: Option<ErrorKind>| kind.is_some_and(|kind| kind != ErrorKind::NotFound);
-        let is_complete = !may_come(plan.as_ref().err().map(|error| error.kind))
-            && (state.is_final() || !may_come(parameters.as_ref().err().map(|error| error.kind)));
+        let happenings = self.store_happenings(&seen, plan.as_ref().ok(), is_at_work).await;
+        let failures = [
+            plan.as_ref().err(),
+            happenings.as_ref().err(),
+            parameters.as_ref().err().filter(|_| !state.is_final()),
+        ];
+        let is_complete = failures.iter().flatten().all(|error| error.kind == ErrorKind::NotFound);
         let parameters = parameters.unwrap_or_default();
         let run = RUN_PARAMETERS.iter().find_map(|key| parameters.get(*key)).cloned();
 

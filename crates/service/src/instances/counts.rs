@@ -1,31 +1,12 @@
 //! An instance's lines by node and chain, for the badges of its graph and its row in the list.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use logvane_model::{BUILD_NODE, InstanceCounts, Owner, Place, Result, Time, limits};
 use logvane_store::{OwnerScope, Search, StreamId, Tally};
-use parking_lot::Mutex;
 
 use super::{Placement, Target};
 use crate::{Caller, Core, Right, Service};
-
-/// Pages ask again every few seconds. A tally that takes longer than this is kept for a while.
-const CHEAP: Duration = Duration::from_millis(20);
-/// It is kept this many times as long as it took, so that counting takes a small share of the time.
-const KEPT_FOR_TIMES: u32 = 40;
-
-#[derive(Default)]
-pub struct CountCache(Mutex<HashMap<String, (Instant, Arc<Tally>)>>);
-
-impl CountCache {
-    pub fn clear(&self) {
-        self.0.lock().clear();
-    }
-}
 
 impl Service {
     pub async fn instance_counts(&self, caller: &Caller, id: &str) -> Result<InstanceCounts> {
@@ -65,20 +46,10 @@ impl Service {
 
 impl Core {
     pub(super) fn instance_tally(&self, placement: &Placement) -> Result<Arc<Tally>> {
-        let began = Instant::now();
-        let mut kept = self.counts.0.lock();
-        kept.retain(|_, (until, _)| began < *until);
-        if let Some((_, tally)) = kept.get(&placement.entry.id) {
-            return Ok(tally.clone());
-        }
-        drop(kept);
-        let search = Search::of(placement.scope(&[Target::Instance]));
-        let tally = Arc::new(self.store.tally(&search, None, limits::FLUME_BADGE_ROWS)?);
-        if began.elapsed() > CHEAP {
-            let until = Instant::now() + began.elapsed() * KEPT_FOR_TIMES;
-            self.counts.0.lock().insert(placement.entry.id.clone(), (until, tally.clone()));
-        }
-        Ok(tally)
+        self.counts.get_or(&placement.entry.id, || {
+            let search = Search::of(placement.scope(&[Target::Instance]));
+            Ok(self.store.tally(&search, None, limits::FLUME_BADGE_ROWS)?)
+        })
     }
 
     /// Lines with no job id, from threads named like the instance's chains, in its processes and its time.

@@ -7,9 +7,10 @@ use std::{
     sync::Arc,
 };
 
-use logvane_model::{Owner, Result, Time};
+use logvane_model::{Owner, ReportedOutcome, Result, Time};
 use logvane_store::{FactKey, KnownOwner, Link, Store};
 
+use super::launches::{Launch, launches_in};
 use crate::facts::{RunFact, RunPart, SeenJob};
 
 /// One instance.
@@ -27,10 +28,23 @@ pub struct Entry {
     /// A job id that another instance has too, so that lines which name only that are neither's.
     pub shared_job: Option<String>,
     pub has_registered_graph: bool,
+    /// What whoever deployed it has said.
+    pub reports: Vec<(ReportedOutcome, Time)>,
     pub started: Option<Time>,
 }
 
 impl Entry {
+    /// Whether one of its names holds this lower-case text.
+    pub fn mentions(&self, text: &str) -> bool {
+        let mut names = [&self.id].into_iter().chain(&self.pipeline).chain(&self.cluster).chain(&self.jobs);
+        text.is_empty() || names.any(|name| name.to_lowercase().contains(text))
+    }
+
+    /// Its own run id, and the others that its lines give.
+    pub fn run_ids(&self) -> impl Iterator<Item = &String> {
+        self.owners.iter().filter_map(|(owner, _)| if let Owner::Run(run) = owner { Some(run) } else { None })
+    }
+
     /// The job whose state stands for the instance: the newest, preferring one that has not ended.
     pub fn leading_job(&self) -> Option<&SeenJob> {
         self.seen_jobs.iter().max_by_key(|job| (!job.state.is_final(), job.started))
@@ -42,6 +56,8 @@ pub struct Index {
     entries: Vec<Arc<Entry>>,
     by_id: HashMap<String, usize>,
     by_owner: HashMap<Owner, usize>,
+    /// Deploys whose lines name no run.
+    pub launches: Vec<Launch>,
 }
 
 impl Index {
@@ -65,12 +81,14 @@ impl Index {
 
     fn build(owners: Vec<KnownOwner>, links: Vec<Link>, seen: Vec<SeenJob>, runs: Vec<RunFact>) -> Self {
         let mut facts = Facts::default();
+        facts.add_aliases(&links);
         runs.into_iter().for_each(|fact| facts.add_run_fact(fact));
+        let launches = launches_in(&links);
         owners.into_iter().for_each(|known| facts.add_owner(known));
         links.into_iter().for_each(|link| facts.add_link(link));
         seen.into_iter().for_each(|job| facts.add_seen(job));
 
-        let Facts { mut runs, jobs, graphs, first_logged } = facts;
+        let Facts { mut runs, jobs, graphs, first_logged, .. } = facts;
         let mut entries = Vec::new();
         for (id, job) in &jobs {
             entries.extend(job.share_out(id, &mut runs, &first_logged));
@@ -81,7 +99,7 @@ impl Index {
             entries.push(Entry { id: graph.clone(), owners, ..Entry::default() });
         }
 
-        let mut index = Self::default();
+        let mut index = Self { launches, ..Self::default() };
         for mut entry in runs.into_values().chain(entries) {
             let logged = entry.owners.iter().filter_map(|(owner, _)| first_logged.get(owner)).min().copied();
             entry.started =
@@ -97,8 +115,8 @@ impl Index {
             self.by_owner.insert(owner.clone(), at);
             let alias = match owner {
                 Owner::Job { id, cluster: Some(cluster) } => format!("{id}@{cluster}"),
-                Owner::Job { id, .. } | Owner::Graph(id) => id.clone(),
-                Owner::Run(_) | Owner::Process(_) => continue,
+                Owner::Job { id, .. } | Owner::Graph(id) | Owner::Run(id) => id.clone(),
+                Owner::Process(_) => continue,
             };
             self.by_id.entry(alias).or_insert(at);
         }
@@ -110,6 +128,8 @@ impl Index {
 #[derive(Default)]
 struct Facts {
     runs: BTreeMap<String, Entry>,
+    /// The run that each id made up by the jar stands for.
+    aliases: HashMap<String, String>,
     jobs: BTreeMap<String, Job>,
     graphs: BTreeSet<String>,
     first_logged: HashMap<Owner, Time>,
@@ -126,7 +146,26 @@ struct Job {
 }
 
 impl Facts {
+    /// An id that stands for several runs stays a run of its own.
+    fn add_aliases(&mut self, links: &[Link]) {
+        let mut meanings: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for link in links {
+            if let Link::RunAlias { alias, run } = link {
+                meanings.entry(alias).or_default().push(run);
+            }
+        }
+        for (alias, runs) in &meanings {
+            if let [run] = runs[..]
+                && !meanings.contains_key(run)
+            {
+                self.run(run).owners.push((Owner::Run(String::clone(alias)), None));
+                self.aliases.insert(String::clone(alias), run.clone());
+            }
+        }
+    }
+
     fn run(&mut self, run: &str) -> &mut Entry {
+        let run = self.aliases.get(run).map_or(run, String::as_str);
         self.runs.entry(run.into()).or_insert_with(|| Entry {
             id: run.into(),
             run: Some(run.into()),
@@ -139,6 +178,10 @@ impl Facts {
         let entry = self.run(&run);
         match part {
             RunPart::Registered(time) => entry.started = Some(time),
+            RunPart::Reported(outcome, time) => {
+                entry.started.get_or_insert(time);
+                entry.reports.push((outcome, time));
+            }
             RunPart::Pipeline(name) => entry.pipeline = Some(name),
             RunPart::Cluster(name) => entry.cluster = Some(name),
             RunPart::Graph { inner_runs } => {
@@ -173,9 +216,11 @@ impl Facts {
     fn add_link(&mut self, link: Link) {
         match link {
             Link::RunJob { run, job } => {
-                self.run(&run);
+                let run = self.run(&run).id.clone();
                 self.jobs.entry(job).or_default().runs.insert(run);
             }
+            Link::RunCluster { run, cluster } => _ = self.run(&run).cluster.get_or_insert(cluster),
+            Link::RunAlias { .. } | Link::Launch { .. } => {}
             Link::GraphJob { graph, job } => _ = self.jobs.entry(job).or_default().graphs.insert(graph),
             Link::JobName { job, name } => self.jobs.entry(job).or_default().name = Some(name),
         }

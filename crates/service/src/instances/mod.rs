@@ -4,6 +4,7 @@ mod cache;
 mod counts;
 mod drawing;
 mod index;
+mod launches;
 mod pipelines;
 mod placement;
 mod register;
@@ -13,8 +14,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use logvane_model::{Instance, InstanceView, Result};
 
 pub(crate) use cache::IndexCache;
-pub(crate) use counts::CountCache;
 pub(crate) use index::{Entry, Index};
+pub(crate) use launches::Launch;
 pub(crate) use placement::{Placement, Target};
 
 use crate::{Caller, Core, Right, Service};
@@ -50,7 +51,7 @@ impl Service {
 
 impl Core {
     /// An instance as it stands now, which depends on whether its cluster still confirms its state.
-    fn describe(&self, entry: &Entry) -> Instance {
+    pub(crate) fn describe(&self, entry: &Entry) -> Instance {
         let job = entry.leading_job();
         let unconfirmed_since = job.and_then(|job| self.clusters.unconfirmed_since(job));
         Instance {

@@ -16,7 +16,7 @@ impl Service {
         self.blocking(move |core| {
             let find = filter.find.unwrap_or_default().trim().to_lowercase();
             let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            for entry in core.index()?.entries().filter(|entry| mentions(entry, &find)) {
+            for entry in core.index()?.entries().filter(|entry| entry.mentions(&find)) {
                 groups.entry(entry.pipeline.clone()).or_default().push((core.describe(entry), entry.clone()));
             }
             let mut groups = Vec::from_iter(groups);
@@ -64,9 +64,4 @@ pub(super) fn listing_order(instance: &Instance) -> (bool, Option<String>, Rever
 
 fn is_running(instance: &Instance) -> bool {
     !instance.stale && instance.state.is_some_and(|state| !state.is_final())
-}
-
-fn mentions(entry: &Entry, text: &str) -> bool {
-    let mut names = [&entry.id].into_iter().chain(&entry.pipeline).chain(&entry.cluster).chain(&entry.jobs);
-    text.is_empty() || names.any(|name| name.to_lowercase().contains(text))
 }

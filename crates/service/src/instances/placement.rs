@@ -50,6 +50,16 @@ pub enum Target {
     },
 }
 
+impl Target {
+    /// The id of what was selected in the instance.
+    pub fn id(&self) -> Option<&String> {
+        match self {
+            Self::Chain(id) | Self::Node(id) | Self::ChainOf { node: id, .. } => Some(id),
+            Self::Instance => None,
+        }
+    }
+}
+
 impl Placement {
     pub fn load(store: &Store, entry: Arc<Entry>) -> Result<Self> {
         let directories = entry.owners.iter().map(|(owner, _)| store.directory(owner));
@@ -176,10 +186,7 @@ impl Placement {
     pub fn target(&self, wanted: &str) -> Result<Target> {
         let (mut targets, instance) = (self.targets(wanted), &self.entry.id);
         if targets.len() > 1 {
-            let ids = listed(targets.iter().filter_map(|target| match target {
-                Target::Chain(id) | Target::Node(id) | Target::ChainOf { node: id, .. } => Some(id),
-                Target::Instance => None,
-            }));
+            let ids = listed(targets.iter().filter_map(Target::id));
             return Err(Error::invalid(format!(
                 "{instance} has several nodes called `{wanted}`; choose by id: {ids}"
             )));
@@ -218,6 +225,30 @@ impl Placement {
         record.job = record.job.take().or(job.or(only_job).cloned());
         record.chain = spot.chain.and_then(|chain| self.chain_name(&chain)).or(record.chain.take());
         record.node = spot.node;
+    }
+
+    /// The name of a node or a chain.
+    pub fn name_of(&self, id: &str) -> Option<String> {
+        let node = self.drawn_graph().nodes.iter().find(|node| node.id == id);
+        node.map(|node| node.name.clone()).or_else(|| self.chain_name(id))
+    }
+
+    /// The id of the one chain of a job that has this name.
+    pub fn chain_named(&self, job: Option<&str>, name: &str) -> Option<String> {
+        self.chain_ids.get(&(job.map(Into::into), Place::Task(name.into()))).cloned().flatten()
+    }
+
+    /// Each chain's id, with its job and its vertex id, where those are known.
+    pub fn vertices(&self) -> impl Iterator<Item = (&str, &str, &str)> {
+        self.chain_ids.iter().filter_map(|(called, chain)| match (called, chain) {
+            // A chain that is known only from a thread has its name in place of a vertex id.
+            ((Some(job), Place::Vertex { id, .. }), Some(chain))
+                if self.chain_name(chain).as_ref() != Some(id) =>
+            {
+                Some((chain.as_str(), job.as_str(), id.as_str()))
+            }
+            _ => None,
+        })
     }
 
     fn chain_name(&self, id: &str) -> Option<String> {

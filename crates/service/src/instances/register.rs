@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use logvane_model::{BUILD_NODE, Error, Instance, Registration, Result, Time, limits};
+use logvane_model::{
+    BUILD_NODE, Error, Evidence, Instance, Registration, ReportedError, ReportedOutcome, Result, Time, limits,
+};
 use logvane_store::{Fact, Link};
 
 use crate::{
     Caller, Right, Service, check_name,
-    facts::{RunFact, RunGraph, RunPart},
+    facts::{RunError, RunFact, RunGraph, RunPart, storable_trace},
 };
 
 impl Service {
@@ -17,7 +19,7 @@ impl Service {
         check(run, &registration)?;
         let run = run.to_owned();
         self.blocking(move |core| {
-            let Registration { pipeline, cluster, job, nodes, edges } = registration;
+            let Registration { pipeline, cluster, job, nodes, edges, outcome, error } = registration;
             let catalog = core.store.catalog();
             let fact = |part| RunFact { run: run.clone(), part };
             // An id that is a job's would otherwise make a second instance beside that job's own.
@@ -32,10 +34,24 @@ impl Service {
                 catalog.put(&RunGraph { run: run.clone(), nodes, edges })?;
                 catalog.put(&fact(RunPart::Graph { inner_runs }))?;
             }
+            let outcome = outcome.or(error.as_ref().map(|_| ReportedOutcome::Failed));
+            if let Some(error) = error {
+                let text = match error {
+                    ReportedError::Text(text) => text,
+                    ReportedError::Reply { errors } => errors.join("\n"),
+                };
+                catalog.put(&RunError {
+                    run: run.clone(),
+                    text: storable_trace(&text),
+                    evidence: Evidence::Report,
+                })?;
+            }
+            let reported = outcome.map(|outcome| RunPart::Reported(outcome, Time::now()));
             let first = fact(RunPart::Registered(Time::now()));
             let first = catalog.get::<RunFact>(&first.key())?.is_none().then_some(first.part);
-            for part in
-                [pipeline.map(RunPart::Pipeline), cluster.map(RunPart::Cluster), first].into_iter().flatten()
+            for part in [pipeline.map(RunPart::Pipeline), cluster.map(RunPart::Cluster), first, reported]
+                .into_iter()
+                .flatten()
             {
                 catalog.put(&fact(part))?;
             }
@@ -46,7 +62,13 @@ impl Service {
     }
 }
 
-fn check(run: &str, Registration { pipeline, cluster, job, nodes, edges }: &Registration) -> Result<()> {
+fn check(run: &str, registration: &Registration) -> Result<()> {
+    let Registration { pipeline, cluster, job, nodes, edges, outcome, error } = registration;
+    if error.is_some() && outcome.is_some_and(|outcome| outcome != ReportedOutcome::Failed) {
+        return Err(Error::invalid(
+            "`error` says that the deploy failed; leave it out, or make `outcome` failed",
+        ));
+    }
     check_name("run id", run)?;
     pipeline.iter().try_for_each(|name| check_name("pipeline", name))?;
     cluster.iter().try_for_each(|name| check_name("cluster", name))?;

@@ -1,17 +1,20 @@
 //! Reading logs: pages, counts, histograms and the live tail, all from one [`Selection`].
 
+mod flume_watch;
 mod histogram;
 mod progress;
 mod selection;
 mod tail;
 
-use logvane_model::{Count, Error, LogFilter, LogPage, PageRequest, Result, limits};
+use std::sync::Arc;
+
+use logvane_model::{Count, Error, LogFilter, LogPage, Order, PageRequest, RecordId, Result, limits};
 
 pub(crate) use progress::ProgressCache;
 pub use tail::Tail;
 
 use self::selection::Selection;
-use crate::{Caller, Right, Service};
+use crate::{Caller, Core, Right, Service};
 
 impl Service {
     pub async fn logs(&self, caller: &Caller, filter: LogFilter, page: PageRequest) -> Result<LogPage> {
@@ -21,32 +24,42 @@ impl Service {
             return Err(Error::invalid("`limit` is 0; ask for at least one record, or for a count"));
         }
         check_limit(limit)?;
-        self.blocking(move |core| {
-            let mut selection = Selection::new(core, &filter)?;
-            let found = core.store.page(&selection.search()?, page.order, page.cursor, limit)?;
-            selection.page(found)
-        })
-        .await
+        self.blocking(move |core| core.page(&filter, page.order, page.cursor, limit)).await
     }
 
     pub async fn count(&self, caller: &Caller, filter: LogFilter) -> Result<Count> {
         caller.require(Right::Read)?;
-        self.blocking(move |core| {
-            let selection = Selection::new(core, &filter)?;
-            let tally = core.store.tally(&selection.search()?, None, limits::FLUME_COUNT_ROWS)?;
-            Ok(Count {
-                count: tally.total().total(),
-                at_least: tally.at_least,
-                notices: selection.notices(tally.notices),
-            })
-        })
-        .await
+        self.blocking(move |core| core.count(&filter)).await
     }
 
     /// Every process that has records, by name.
     pub async fn processes(&self, caller: &Caller) -> Result<Vec<String>> {
         caller.require(Right::Read)?;
         self.blocking(|core| Ok(core.store.processes()?.into_iter().collect())).await
+    }
+}
+
+impl Core {
+    pub(crate) fn page(
+        self: &Arc<Self>,
+        filter: &LogFilter,
+        order: Order,
+        cursor: Option<RecordId>,
+        limit: usize,
+    ) -> Result<LogPage> {
+        let mut selection = Selection::new(self, filter)?;
+        let found = self.store.page(&selection.search()?, order, cursor, limit)?;
+        selection.page(found)
+    }
+
+    pub(crate) fn count(self: &Arc<Self>, filter: &LogFilter) -> Result<Count> {
+        let selection = Selection::new(self, filter)?;
+        let tally = self.store.tally(&selection.search()?, None, limits::FLUME_COUNT_ROWS)?;
+        Ok(Count {
+            count: tally.total().total(),
+            at_least: tally.at_least,
+            notices: selection.notices(tally.notices),
+        })
     }
 }
 

@@ -13,7 +13,7 @@ use logvane_store::{FLUME_SOURCE, Hit};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::{Selection, check_limit, progress::Durable};
+use super::{Selection, check_limit, flume_watch::FlumeWatch, progress::Durable};
 use crate::{Caller, Core, Right, Service};
 
 /// How often the store is asked for what other servers and imports have added.
@@ -24,6 +24,7 @@ const HEARTBEAT: Duration = Duration::from_secs(10);
 
 pub struct Tail {
     service: Service,
+    caller: Caller,
     follower: Arc<Mutex<Follower>>,
     woken: watch::Receiver<()>,
     history: Option<TailMessage>,
@@ -35,15 +36,16 @@ struct Follower {
     selection: Selection,
     resolved: Instant,
     marks: Marks,
+    flume: Option<FlumeWatch>,
     /// The marks that moved since the last message.
     moved: Marks,
 }
 
 /// What one round found.
 #[derive(Default)]
-struct News {
-    hits: Vec<Hit>,
-    skipped_until: Option<Time>,
+pub(super) struct News {
+    pub hits: Vec<Hit>,
+    pub skipped_until: Option<Time>,
     notices: Vec<Notice>,
 }
 
@@ -56,23 +58,34 @@ impl Service {
             // Read first, so that the selection knows every stream that has records below the marks.
             let durable = core.durable(Duration::ZERO)?;
             let mut selection = Selection::new(core, &request.filter)?;
+            let mut flume = FlumeWatch::start(core, &selection, request.resume.as_ref())?;
             let (marks, history) = match request.resume {
                 Some(marks) => (marks, None),
                 None => {
-                    let marks: Marks =
+                    let mut marks: Marks =
                         durable.iter().map(|(source, stored)| (*source, stored.next)).collect();
                     let mut search = selection.search()?;
                     let below = marks.iter().map(|(source, mark)| (*source, 0..*mark));
                     search.positions = Some(below.chain([(FLUME_SOURCE, 0..u64::MAX)]).collect());
                     let page =
                         selection.page(core.store.page(&search, Order::Desc, None, request.backlog)?)?;
+                    marks.extend(
+                        flume.as_mut().map(|flume| flume.note(page.records.iter().map(|record| record.id))),
+                    );
                     (marks.clone(), Some(TailMessage::History { page, marks }))
                 }
             };
-            Ok((Follower { selection, resolved: Instant::now(), marks, moved: Marks::new() }, history))
+            Ok((Follower { selection, resolved: Instant::now(), marks, flume, moved: Marks::new() }, history))
         };
         let (follower, history) = self.blocking(start).await?;
-        Ok(Tail { service: self.clone(), follower: Arc::new(follower.into()), woken, history, sent: None })
+        Ok(Tail {
+            service: self.clone(),
+            caller: caller.clone(),
+            follower: Arc::new(follower.into()),
+            woken,
+            history,
+            sent: None,
+        })
     }
 }
 
@@ -85,6 +98,7 @@ impl Tail {
             return Ok(history);
         }
         loop {
+            self.service.confirm(&self.caller).await?;
             self.woken.mark_unchanged();
             let (follower, is_heartbeat_due) =
                 (self.follower.clone(), self.sent.is_none_or(|sent| sent.elapsed() >= HEARTBEAT));
@@ -133,6 +147,9 @@ impl Follower {
             if self.selection.includes(rows.stream()) {
                 news.hits.extend(search.hits_in(rows));
             }
+        }
+        if let Some(flume) = &mut self.flume {
+            self.moved.extend(flume.look(core, &mut self.selection, &mut news)?);
         }
         news.hits.sort_unstable_by_key(|hit| hit.record.id);
         let records = self.selection.records(news.hits)?;

@@ -1,5 +1,5 @@
-use logvane_model::{ErrorKind, Marks, TailMessage, TailRequest};
-use logvane_service::{Role, Tail};
+use logvane_model::{ErrorKind, Marks, Role, TailMessage, TailRequest};
+use logvane_service::Tail;
 
 use crate::*;
 
@@ -72,7 +72,7 @@ async fn a_histogram_covers_the_records_in_round_steps() {
 #[tokio::test(flavor = "multi_thread")]
 async fn callers_have_only_the_rights_of_their_role() {
     let service = Setup::watching(&[]).await.service;
-    let (viewer, agent) = (Caller { role: Role::Viewer }, Caller { role: Role::Agent });
+    let (viewer, agent) = (Caller::named("v", Role::Viewer), Caller::named("a", Role::Agent));
     assert!(service.count(&viewer, LogFilter::default()).await.is_ok());
     let refusals = [
         service.count(&agent, LogFilter::default()).await.map(drop),

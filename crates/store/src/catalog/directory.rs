@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use logvane_model::{Owner, Place, Time};
+use logvane_parse::LaunchStep;
 use serde::{Deserialize, Serialize};
 
 use super::{Fact, FactKey};
@@ -66,6 +67,7 @@ pub(crate) enum Detail {
     Day(u32),
     Place(Place),
     Process(String),
+    Layout(String),
     /// Some records came by another route than a file pulled from Flink.
     Delivered,
     VertexName {
@@ -90,9 +92,34 @@ impl Fact for OwnerDetail {
 /// What the logs say about how ids belong together.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Link {
-    RunJob { run: String, job: String },
-    GraphJob { graph: String, job: String },
-    JobName { job: String, name: String },
+    RunJob {
+        run: String,
+        job: String,
+    },
+    GraphJob {
+        graph: String,
+        job: String,
+    },
+    JobName {
+        job: String,
+        name: String,
+    },
+    /// The jar knew run `run`, which a job's own `where` named, as `alias`.
+    RunAlias {
+        alias: String,
+        run: String,
+    },
+    RunCluster {
+        run: String,
+        cluster: String,
+    },
+    /// A step of a deploy whose lines name no run.
+    Launch {
+        process: String,
+        thread: String,
+        time: Time,
+        step: LaunchStep,
+    },
 }
 
 impl Fact for Link {
@@ -104,6 +131,24 @@ impl Fact for Link {
     }
 }
 
+impl Link {
+    /// Whether it has no meaning once this owner's records are gone.
+    pub(crate) fn starts_from(&self, owner: &Owner) -> bool {
+        match (owner, self) {
+            (
+                Owner::Run(id),
+                Self::RunJob { run: own, .. }
+                | Self::RunAlias { run: own, .. }
+                | Self::RunCluster { run: own, .. },
+            )
+            | (Owner::Graph(id), Self::GraphJob { graph: own, .. })
+            | (Owner::Job { id, .. }, Self::JobName { job: own, .. })
+            | (Owner::Process(id), Self::Launch { process: own, .. }) => id == own,
+            _ => false,
+        }
+    }
+}
+
 /// Everything that is known about one owner's records without opening any.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Directory {
@@ -111,6 +156,7 @@ pub struct Directory {
     pub days: BTreeSet<u32>,
     pub places: BTreeSet<Place>,
     pub processes: BTreeSet<String>,
+    pub layouts: BTreeSet<String>,
     /// Some records came by another route than a file pulled from Flink.
     pub delivered: bool,
     pub vertex_names: BTreeMap<String, String>,
@@ -127,6 +173,7 @@ impl Directory {
             days: BTreeSet::new(),
             places: BTreeSet::new(),
             processes: BTreeSet::new(),
+            layouts: BTreeSet::new(),
             delivered: false,
             vertex_names: BTreeMap::new(),
             node_tasks: BTreeMap::new(),
@@ -145,6 +192,7 @@ impl Directory {
             Detail::Day(day) => self.days.extend([day]),
             Detail::Place(place) => self.places.extend([place]),
             Detail::Process(process) => self.processes.extend([process]),
+            Detail::Layout(layout) => self.layouts.extend([layout]),
             Detail::Delivered => self.delivered = true,
             Detail::VertexName { vertex, name } => self.vertex_names.extend([(vertex, name)]),
             Detail::NodeTask { node, task } => self.node_tasks.entry(node).or_default().extend([task]),

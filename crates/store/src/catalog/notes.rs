@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use logvane_model::{Owner, Place, Time};
-use logvane_parse::{Claim, Event};
+use logvane_parse::{Claim, Event, JAR_LAYOUT, LaunchStep};
 
 use super::{Detail, Link, OwnerDetail};
 use crate::block::hash_of;
@@ -15,14 +15,48 @@ pub(crate) struct Notes {
 
 impl Notes {
     /// What follows from where an event ran is looked at only when that origin is new in its block.
-    pub fn take_from(&mut self, event: &Event<'_>, _time: Time, is_new_origin: bool) {
+    pub fn take_from(&mut self, event: &Event<'_>, time: Time, is_new_origin: bool) {
         let owner = event.stream().owner;
-        if let (true, Place::Node(node)) = (is_new_origin && !event.task.is_empty(), event.place) {
-            self.add_detail(owner, Detail::NodeTask { node: node.into(), task: event.task.into() });
+        if is_new_origin {
+            self.add_origin(owner, event);
         }
         if let Some(claim) = event.claim {
             self.add_claim(owner, claim);
         }
+        if !matches!(owner, Owner::Run(_))
+            && let Some(step) = LaunchStep::of(event.site.logger, event.message)
+        {
+            let (process, thread) = (event.origin.process.into(), event.origin.thread.into());
+            self.links.insert(Link::Launch { process, thread, time, step });
+        }
+    }
+
+    fn add_origin(&mut self, owner: Owner<&str>, event: &Event<'_>) {
+        if let Some(layout) = event.layout {
+            self.add_detail(owner, Detail::Layout(layout.into()));
+        }
+        match event.place {
+            _ if event.task.is_empty() => {}
+            Place::Node(node) => {
+                self.add_detail(owner, Detail::NodeTask { node: node.into(), task: event.task.into() })
+            }
+            Place::Vertex { id, operator: Some(_) } => {
+                self.add_detail(owner, Detail::VertexName { vertex: id.into(), name: event.task.into() });
+            }
+            _ => {}
+        }
+        if event.layout == Some(JAR_LAYOUT) {
+            self.add_jar_links(owner, event);
+        }
+    }
+
+    fn add_jar_links(&mut self, owner: Owner<&str>, event: &Event<'_>) {
+        let known = |text: &str| (!text.is_empty()).then(|| String::from(text));
+        let Some(run) = known(if let Owner::Run(run) = owner { run } else { event.run }) else { return };
+        let alias = known(event.run).filter(|alias| *alias != run);
+        self.links.extend(alias.map(|alias| Link::RunAlias { alias, run: run.clone() }));
+        self.links.extend(known(event.cluster).map(|cluster| Link::RunCluster { run: run.clone(), cluster }));
+        self.links.extend(known(event.origin.job).map(|job| Link::RunJob { run, job }));
     }
 
     fn add_claim(&mut self, owner: Owner<&str>, claim: Claim<'_>) {

@@ -31,7 +31,7 @@ pub async fn run(listening: Listening) -> Result<()> {
         Service::start(store.clone(), Duties { clusters, recording: true, ..Duties::default() }).await?;
     let playing = replay.start(store, service.clone()).await?;
 
-    println!("Logvane is at {}/, replaying a recording. Ctrl-C stops it.", listener.url());
+    listener.greet(&service, ", replaying a recording. Ctrl-C stops it.").await?;
     listener.serve(service).await?;
     playing.stop().await
 }

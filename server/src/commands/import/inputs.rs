@@ -36,7 +36,8 @@ pub fn find(paths: &[PathBuf], store_folder: Option<PathBuf>) -> Result<Vec<Inpu
         }
         let walk = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| {
             let is_hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-            !is_hidden && !(entry.file_type().is_dir() && entry.path().canonicalize().ok() == store_folder)
+            let is_store = entry.file_type().is_dir() && entry.path().canonicalize().ok() == store_folder;
+            !is_hidden && !is_store
         });
         let before = inputs.len();
         for entry in walk {

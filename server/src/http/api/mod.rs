@@ -1,9 +1,12 @@
 //! `/api/v1`, and the OpenAPI document that is generated from its routes.
 
 mod clusters;
+mod debug;
 mod extract;
+mod failures;
 mod instances;
 mod logs;
+mod setup;
 mod sources;
 mod tail;
 
@@ -18,7 +21,10 @@ use logvane_model::{Error, ErrorKind, Order, TailMessage, TailRequest};
 use logvane_service::Service;
 use utoipa::{
     OpenApi,
-    openapi::{ContentBuilder, Ref, ResponseBuilder, Server},
+    openapi::{
+        ContentBuilder, Ref, ResponseBuilder, SecurityRequirement, Server,
+        security::{Http, HttpAuthScheme, SecurityScheme},
+    },
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -70,9 +76,24 @@ pub fn routes(service: Service, base_path: &str) -> Router {
         .routes(routes!(sources::forget_source))
         .routes(routes!(sources::ingest))
         .routes(routes!(sources::checkpoints))
+        .routes(routes!(debug::switches, debug::switch_on, debug::switch_off))
+        .routes(routes!(debug::poll))
+        .routes(routes!(failures::deploys))
+        .routes(routes!(failures::deploy))
+        .routes(routes!(failures::problems))
+        .routes(routes!(failures::timeline))
+        .routes(routes!(failures::health))
+        .routes(routes!(setup::checkup))
+        .routes(routes!(setup::recipe))
+        .routes(routes!(setup::tokens, setup::create_token))
+        .routes(routes!(setup::revoke_token))
         .split_for_parts();
 
     document.servers = Some(vec![Server::new(format!("{base_path}/api/v1"))]);
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", bearer);
+    document.security =
+        Some(vec![SecurityRequirement::new("token", [""; 0]), SecurityRequirement::default()]);
     let error = ContentBuilder::new().schema(Some(Ref::from_schema_name("Error"))).build();
     let error = ResponseBuilder::new()
         .description("What went wrong, and what to do")

@@ -1,16 +1,18 @@
 use axum::{
     Extension, Json,
     extract::{Path, Request, State},
-    http::header,
 };
 use logvane_model::{Count, Error, Forgotten, SourceInfo, limits};
-use logvane_service::{Caller, Service};
+use logvane_service::{Caller, Numbering, Service};
 use logvane_store::{Batch, FileCheckpoint};
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use super::{
     Reply,
     extract::{DryRun, Params, body_within},
 };
+use crate::http::guard::text;
 
 /// The files and Kafka partitions that were read
 #[utoipa::path(get, path = "/sources", tag = "sources", responses((status = 200, body = Vec<SourceInfo>)))]
@@ -32,20 +34,44 @@ pub async fn forget_source(
     Ok(Json(service.forget_source(&caller, id.parse()?, dry_run).await?))
 }
 
-/// Store one of Logvane's own batches
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Numbers {
+    /// For lines: a name that the sender never uses for another series of them.
+    source: Option<String>,
+    /// For lines: the number of the first. The sender counts from 0, with no holes.
+    position: Option<u64>,
+}
+
+/// Store numbered lines, or one of Logvane's own batches
 ///
-/// The reply comes once the batch is durable, and counts its records. Sending it again adds nothing.
-#[utoipa::path(post, path = "/ingest", tag = "sources", request_body(content_type = "application/vnd.logvane.batch"), responses((status = 200, body = Count)))]
+/// The reply comes once the records are durable, and counts them. Sending them again adds nothing.
+/// Lines may be gzipped, with `Content-Encoding: gzip`.
+#[utoipa::path(
+    post, path = "/ingest", tag = "sources", params(Numbers),
+    request_body(content(("application/x-ndjson"), ("application/vnd.logvane.batch"))),
+    responses((status = 200, body = Count)),
+)]
 pub async fn ingest(
     State(service): State<Service>,
     Extension(caller): Extension<Caller>,
+    Params(numbers, _): Params<Numbers>,
     request: Request,
 ) -> Reply<Count> {
-    if request.headers().get(header::CONTENT_TYPE).is_none_or(|media_type| media_type != Batch::MEDIA_TYPE) {
-        let remedy = "send text with `logvane import - --server URL`";
-        return Err(Error::invalid(format!("this route takes {}; {remedy}", Batch::MEDIA_TYPE)).into());
-    }
-    let count = service.ingest(&caller, body_within(request, limits::BATCH_BYTES).await?).await?;
+    let is_batch = text(request.headers(), "content-type") == Some(Batch::MEDIA_TYPE);
+    let is_gzipped = text(request.headers(), "content-encoding") == Some("gzip");
+    let body = body_within(request, limits::BATCH_BYTES);
+    let count = match numbers {
+        _ if is_batch => service.ingest(&caller, body.await?).await?,
+        Numbers { source: Some(source), position: Some(position) } => {
+            service.ingest_lines(&caller, Numbering { source, position }, body.await?, is_gzipped).await?
+        }
+        _ => {
+            return Err(
+                Error::invalid("lines need `source` and `position`, so that a resend adds nothing").into()
+            );
+        }
+    };
     Ok(Json(Count { count, ..Count::default() }))
 }
 

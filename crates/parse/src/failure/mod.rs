@@ -1,0 +1,93 @@
+//! Takes a stack trace apart: its chain of causes, the deepest one, and the user's frame nearest to it.
+
+mod advice;
+
+use logvane_model::{Cause, Failure, Frame};
+
+use crate::stack::{exception_classes, has_stack, is_frame, leading_class};
+
+const HEADLINE_CHARS: usize = 300;
+
+/// Flink's stand-in for an exception whose class it may not have. Its message starts with the real one.
+const STAND_IN: &str = "org.apache.flink.util.SerializedThrowable";
+
+/// Text with no Java trace gives a failure with only a headline.
+pub fn failure_in(text: &str) -> Failure {
+    let causes = causes_in(text);
+    let headline = match causes.last() {
+        Some(Cause { class, message, .. }) => {
+            let name = class.rsplit('.').next().unwrap_or(class);
+            match message.lines().find(|line| !line.trim().is_empty()) {
+                Some(line) => format!("{name}: {}", line.trim()),
+                None => name.into(),
+            }
+        }
+        None => headline_without_causes(text).trim().into(),
+    };
+    let mut nearest_first = causes.iter().rev().flat_map(|cause| &cause.frames);
+    Failure {
+        headline: match headline.char_indices().nth(HEADLINE_CHARS) {
+            Some((end, _)) => format!("{}…", &headline[..end]),
+            None => headline,
+        },
+        user_frame: nearest_first.find(|frame| frame.is_users).map(|frame| frame.text.clone()),
+        advice: advice::advice_for(&causes, text),
+        causes,
+    }
+}
+
+/// Python ends a trace with its cause, and Go starts one with it.
+fn headline_without_causes(text: &str) -> &str {
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+    let panic = lines.clone().find(|line| line.starts_with("panic: "));
+    let is_python = has_stack(text) && text.contains("Traceback (most recent call last):");
+    panic.or_else(|| if is_python { lines.next_back() } else { lines.next() }).unwrap_or_default()
+}
+
+fn causes_in(text: &str) -> Vec<Cause> {
+    let Some(start) = trace_start(text) else { return Vec::new() };
+    let mut lines = text[start..].lines();
+    let mut causes = Vec::from_iter(lines.next().and_then(cause_from));
+    let mut is_suppressed = false;
+    for line in lines {
+        if let Some(cause) = line.strip_prefix("Caused by: ").and_then(cause_from) {
+            causes.push(cause);
+            is_suppressed = false;
+            continue;
+        }
+        let Some(cause) = causes.last_mut() else { continue };
+        let trimmed = line.trim();
+        is_suppressed |= trimmed.starts_with("Suppressed: ");
+        if is_frame(line) {
+            // log4j adds the jar, as ` ~[flink-dist.jar:1.20]`.
+            let call = &trimmed["at ".len()..];
+            let call = call.find(')').map_or(call, |end| &call[..=end]);
+            cause
+                .frames
+                .push(Frame { text: call.into(), is_users: !is_suppressed && Frame::is_users_call(call) });
+        } else if is_suppressed || trimmed.starts_with("... ") {
+            cause.frames.push(Frame { text: trimmed.into(), is_users: false });
+        } else if cause.frames.is_empty() {
+            cause.message.extend(["\n", line]);
+        }
+    }
+    causes.iter_mut().for_each(|cause| cause.message = cause.message.trim().into());
+    causes
+}
+
+/// Where the first exception's class stands. What a log call said comes before it.
+fn trace_start(text: &str) -> Option<usize> {
+    // Flink reports some exceptions, such as a lost TaskManager's, with no frames at all.
+    let alone = || leading_class(text).filter(|class| class.contains('.') && class.ends_with("Exception"));
+    let class = exception_classes(text).next().or_else(alone)?;
+    Some(class.as_ptr().addr() - text.as_ptr().addr())
+}
+
+fn cause_from(line: &str) -> Option<Cause> {
+    let class = leading_class(line)?;
+    let message = line[class.len()..].trim_start_matches([':', ' ']);
+    let real = leading_class(message).filter(|real| class == STAND_IN && real.contains('.'));
+    let (class, message) =
+        real.map_or((class, message), |real| (real, message[real.len()..].trim_start_matches([':', ' '])));
+    Some(Cause { class: class.into(), message: message.into(), frames: Vec::new() })
+}

@@ -1,0 +1,85 @@
+//! `logvane debug`.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use logvane_model::{Obstacle, Switch, SwitchRequest};
+
+use super::{
+    table::print,
+    words::{counted, local_time, printable},
+};
+use crate::{
+    cli::{Debug, DebugAction},
+    door::{Door, Missing},
+};
+
+/// TaskManagers answer within a second.
+const CONFIRM_TRIES: usize = 20;
+const CONFIRM_EVERY: Duration = Duration::from_millis(100);
+
+pub async fn run(Debug { action, target }: Debug) -> Result<()> {
+    let door = Door::to(&target, Missing::Refuse).await?;
+    match action {
+        DebugAction::On { instance, node, level, duration, subtask, logger, flink_loggers: flink, rate } => {
+            let request =
+                SwitchRequest { instance, node, level: Some(level), duration, subtask, logger, flink, rate };
+            let switch = confirmed(&door, door.switch_on(request).await?).await?;
+            let (level, until) = (switch.rule.level.name(), local_time(switch.until));
+            println!(
+                "{level} is on for {} until {until}, {}.",
+                place(&switch.instance, &switch.name),
+                applied(&switch)
+            );
+            if let Some(obstacle) = switch.obstacle {
+                eprintln!("note: {}", printable(&obstacle.to_string()));
+            }
+        }
+        DebugAction::Off { instance, node } => {
+            let changes = door.switch_off(&instance, node.as_deref()).await?;
+            changes
+                .iter()
+                .for_each(|change| println!("Switched off {}.", place(&change.instance, &change.name)));
+            if changes.is_empty() {
+                println!("No switch was on there.");
+            }
+        }
+        DebugAction::List { instance, json } => {
+            let header = ["INSTANCE", "NODE", "LEVEL", "UNTIL", "BY", "STATE"];
+            print(&door.switches(instance.as_deref()).await?, json, header, |switch| {
+                let state = switch.obstacle.as_ref().map_or(applied(switch), ToString::to_string);
+                let (level, until) = (switch.rule.level.name().into(), local_time(switch.until));
+                [
+                    Some(switch.instance.clone()),
+                    switch.name.clone(),
+                    Some(level),
+                    Some(until),
+                    Some(switch.by.clone()),
+                    Some(state),
+                ]
+            })?;
+        }
+    }
+    Ok(())
+}
+
+async fn confirmed(door: &Door, mut switch: Switch) -> Result<Switch> {
+    for _ in 0..CONFIRM_TRIES {
+        if !matches!(switch.obstacle, Some(Obstacle::Waiting { .. })) {
+            break;
+        }
+        tokio::time::sleep(CONFIRM_EVERY).await;
+        let switches = door.switches(Some(&switch.instance)).await?;
+        switch = switches.into_iter().find(|now| now.rule.id == switch.rule.id).unwrap_or(switch);
+    }
+    Ok(switch)
+}
+
+fn place(instance: &str, node: &Option<String>) -> String {
+    printable(&node.as_ref().map_or(format!("all of {instance}"), |node| format!("{node} of {instance}")))
+        .into()
+}
+
+fn applied(switch: &Switch) -> String {
+    format!("applied on {} of {}", switch.applied, counted(switch.needed as u64, "TaskManager"))
+}

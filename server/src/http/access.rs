@@ -1,0 +1,51 @@
+//! Who may come in without a token.
+
+use std::net::IpAddr;
+
+use anyhow::{Context, Result, bail};
+use axum::http::{HeaderMap, HeaderName};
+use ipnet::IpNet;
+use logvane_model::Role;
+use logvane_service::Caller;
+
+use crate::cli::AccessOptions;
+
+pub struct Access {
+    pub needs_token: bool,
+    proxies: Vec<IpNet>,
+    user_header: HeaderName,
+    operators: Vec<String>,
+}
+
+impl Access {
+    pub fn new(options: &AccessOptions, listening_on: IpAddr) -> Result<Self> {
+        let network = |text: &String| {
+            (text.parse().ok().or(text.parse::<IpAddr>().ok().map(IpNet::from))).with_context(|| {
+                format!(
+                    "--trusted-proxy `{text}` is not an address; write one such as 10.0.0.7 or 10.0.0.0/8"
+                )
+            })
+        };
+        let proxies: Vec<_> = options.trusted_proxy.iter().map(network).collect::<Result<_>>()?;
+        if proxies.is_empty() && !options.proxy_operator.is_empty() {
+            bail!("--proxy-operator names users of a proxy; add --trusted-proxy ADDRESS");
+        }
+        Ok(Self {
+            needs_token: options.require_token || !proxies.is_empty() || !listening_on.is_loopback(),
+            proxies,
+            user_header: options.proxy_header.parse().context("--proxy-header is not a header's name")?,
+            operators: options.proxy_operator.clone(),
+        })
+    }
+
+    /// The user whom a trusted proxy names. From anyone else the header means nothing.
+    pub fn vouched_for(&self, peer: IpAddr, headers: &HeaderMap) -> Option<Caller> {
+        self.proxies.iter().find(|network| network.contains(&peer.to_canonical()))?;
+        // A proxy that adds to the client's header puts its own last.
+        let name =
+            str::from_utf8(headers.get_all(&self.user_header).iter().next_back()?.as_bytes()).ok()?.trim();
+        let is_operator = self.operators.iter().any(|operator| operator == "*" || operator == name);
+        (!name.is_empty())
+            .then(|| Caller::named(name, if is_operator { Role::Operator } else { Role::Viewer }))
+    }
+}
