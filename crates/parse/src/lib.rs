@@ -28,4 +28,4 @@ pub use launch::LaunchStep;
 pub use parser::Parser;
 pub use settings::{Settings, SettingsError};
 pub use split::{Consumed, Span};
-pub use stack::{exception_classes, has_stack};
+pub use stack::{Trace, exception_classes, has_stack};

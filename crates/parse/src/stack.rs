@@ -1,6 +1,32 @@
 //! Stack traces inside messages.
 
+use serde::{Deserialize, Serialize};
+
 const CAUSE_MARKS: [&str; 2] = ["Caused by: ", "Suppressed: "];
+
+/// How much of a stack trace a message holds. The order of the variants is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Trace {
+    /// So [`exception_classes`] finds nothing in it.
+    None,
+    /// A `Caused by:` or `Suppressed:` line, but no frames.
+    Cause,
+    Stack,
+}
+
+impl Trace {
+    pub fn of(message: &str) -> Self {
+        let is_cause = |line: &str| CAUSE_MARKS.iter().any(|mark| line.trim_ascii_start().starts_with(mark));
+        let is_one_line = memchr::memchr(b'\n', message.as_bytes()).is_none();
+        if !is_one_line && has_stack(message) {
+            Self::Stack
+        } else if is_cause(message) || (!is_one_line && message.lines().any(is_cause)) {
+            Self::Cause
+        } else {
+            Self::None
+        }
+    }
+}
 
 /// Whether `message` holds a Java, Python or Go stack trace.
 pub fn has_stack(message: &str) -> bool {
