@@ -20,6 +20,8 @@ pub enum StoreError {
     Damaged(String),
     #[error("this is not a batch that this Logvane can read: {0}")]
     BadBatch(&'static str),
+    #[error("the search was cancelled")]
+    Cancelled,
     /// What a Logvane server answered.
     #[error(transparent)]
     Remote(#[from] Error),
@@ -29,7 +31,9 @@ impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
         let kind = match error {
             StoreError::Remote(error) => return error,
-            StoreError::Locked(_) | StoreError::Unavailable(_) => ErrorKind::Unavailable,
+            StoreError::Locked(_) | StoreError::Unavailable(_) | StoreError::Cancelled => {
+                ErrorKind::Unavailable
+            }
             StoreError::BadBatch(_) => ErrorKind::Invalid,
             StoreError::NewerFormat(_) | StoreError::Misconfigured(_) | StoreError::Damaged(_) => {
                 ErrorKind::Internal

@@ -180,14 +180,14 @@ fn groups<'a>(mut run: &'a [Part], rules: &MergeRules) -> Vec<&'a [Part]> {
 fn joined(parts: &[Part], bodies: Vec<Option<Vec<u8>>>) -> Option<Block> {
     let mut builder = None;
     for (index, (part, body)) in parts.iter().zip(bodies).enumerate() {
-        let rows = Rows::decode(&body?).ok().filter(|rows| rows.key() == part.block.key)?;
+        let rows = Rows::decode(body?).ok().filter(|rows| rows.key() == part.block.key)?;
         // The last block goes in whole, since the new one answers for all of its range.
         let positions =
             if index + 1 == parts.len() { part.positions.start..u64::MAX } else { part.positions.clone() };
         let builder = builder.get_or_insert_with(|| BlockBuilder::new(rows.stream.clone(), rows.source));
         builder.append(&rows, &positions).ok()?;
     }
-    Block::seal(&builder?.finish()).ok()
+    Block::seal(builder?).ok()
 }
 
 fn bytes_of(part: &Part) -> usize {

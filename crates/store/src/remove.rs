@@ -166,7 +166,7 @@ impl Store {
                 }
                 let body = self.engine.bodies(Space::Day(day), &[block.key.to_bytes()])?.pop().flatten();
                 // With a block that cannot be read, nothing is known to be unused.
-                let Some(rows) = body.and_then(|body| Rows::decode(&body).ok()) else { return Ok(()) };
+                let Some(rows) = body.and_then(|body| Rows::decode(body).ok()) else { return Ok(()) };
                 let Ok(origins) = rows.origins() else { return Ok(()) };
                 let processes = origins.iter().map(|origin| Detail::Process(origin.process.into()));
                 for detail in processes.chain([Detail::Place(rows.stream().place.clone())]) {

@@ -8,13 +8,13 @@ use std::{collections::BTreeMap, mem, sync::Arc};
 use foldhash::HashMap;
 use logvane_model::{SourceId, Time};
 use logvane_parse::Event;
-use rayon::prelude::*;
 
 use crate::{
-    Batch, BlockBuilder, FileCheckpoint, OpenRecord, Progress, Result, Source, StoreError,
+    Batch, BlockBuilder, FileCheckpoint, OpenRecord, Progress, Result, Source,
     batch::Facts,
     block::{Block, End, Extent, FULL_BYTES, append_to},
     catalog::Notes,
+    sealing::Sealing,
 };
 
 /// All unfinished blocks together. Past it the largest are stored as they are.
@@ -22,7 +22,7 @@ const OPEN_BYTES: usize = 48 << 20;
 /// What an unfinished block takes beside its records.
 const BUILDER_BYTES: usize = 1024;
 /// Finished blocks are handed over once there is this much of them.
-const READY_BYTES: usize = 12 << 20;
+const READY_BYTES: usize = 16 << 20;
 
 /// Where batches go: a store, or a server that has one.
 pub trait Destination: Send + Sync {
@@ -41,7 +41,7 @@ pub struct Writer<'a> {
     /// By source, day and stream, serialised.
     open: HashMap<Box<[u8]>, BlockBuilder>,
     open_bytes: usize,
-    ready: Vec<BlockBuilder>,
+    ready: Sealing,
     ready_bytes: usize,
     facts: Facts,
     notes: Notes,
@@ -60,7 +60,7 @@ impl<'a> Writer<'a> {
             destination,
             open: HashMap::default(),
             open_bytes: 0,
-            ready: Vec::new(),
+            ready: Sealing::default(),
             ready_bytes: 0,
             facts: Facts::default(),
             notes: Notes::default(),
@@ -123,7 +123,11 @@ impl<'a> Writer<'a> {
         if self.open_bytes > OPEN_BYTES {
             self.finish_largest();
         }
-        if self.ready_bytes >= READY_BYTES { self.hand_over() } else { Ok(()) }
+        if self.ready_bytes < READY_BYTES {
+            return Ok(());
+        }
+        let sealed = self.ready.take_sealed()?;
+        self.hand_over(sealed)
     }
 
     /// Withdraws a record that is about to be read again: in its longer form it may belong to
@@ -147,7 +151,8 @@ impl<'a> Writer<'a> {
             }
         }
         self.facts.checkpoints.extend(checkpoint);
-        self.hand_over()
+        let sealed = mem::take(&mut self.ready).finish()?;
+        self.hand_over(sealed)
     }
 
     fn finish(&mut self, builders: impl IntoIterator<Item = BlockBuilder>) {
@@ -169,10 +174,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn hand_over(&mut self) -> Result<()> {
+    fn hand_over(&mut self, blocks: Vec<Block>) -> Result<()> {
         self.ready_bytes = 0;
-        let blocks = mem::take(&mut self.ready).into_par_iter().map(|builder| Block::seal(&builder.finish()));
-        let blocks = blocks.collect::<Result<_, _>>().or(Err(StoreError::Damaged("a new block".into())))?;
         let mut facts = mem::take(&mut self.facts);
         facts.links.extend(self.notes.links.drain());
         facts.details.extend(self.notes.details.drain());

@@ -84,7 +84,7 @@ impl Selection {
     }
 
     pub fn search_in(&self, scope: Vec<OwnerScope>) -> Search {
-        Search { scope, matcher: self.matcher.clone(), times: self.times.clone(), positions: None }
+        Search { matcher: self.matcher.clone(), times: self.times.clone(), ..Search::of(scope) }
     }
 
     pub fn includes(&self, Stream { owner, place }: &Stream) -> bool {

@@ -1,56 +1,73 @@
 //! Collects records into the columns of one block.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use foldhash::HashMap;
 use logvane_model::{SourceId, Stream, Time};
-use logvane_parse::{Event, Origin, Site};
+use logvane_parse::{Event, Origin, Site, Trace};
 use serde::Serialize;
 
-use super::{Damaged, End, Extent, Rows, append_to, rows::Dictionary};
+use super::{
+    Damaged, End, Extent, Rows, append_to,
+    codec::Packed,
+    messages::{PLAIN, PlainText},
+    rows::{Dictionary, Lazy, ROW_BYTES, Shape},
+};
+
+/// Until a block is sealed, every site has a shape for each of these.
+const TRACES: [Trace; 3] = [Trace::None, Trace::Cause, Trace::Stack];
 
 pub struct BlockBuilder {
-    rows: Rows,
-    text: String,
+    stream: Arc<Stream>,
+    source: SourceId,
+    extent: Extent,
+    times: Vec<u64>,
+    positions: Vec<u64>,
+    shape_of: Vec<u32>,
+    origin_of: Vec<u32>,
+    messages: PlainText,
     sites: Interner,
     origins: Interner,
 }
 
 #[derive(Default)]
-struct Interner(HashMap<Box<[u8]>, u32>);
+struct Interner {
+    dictionary: Dictionary,
+    indexes: HashMap<Box<[u8]>, u32>,
+}
 
 impl Interner {
-    /// Adds a row to a column, and says whether its value is new there.
-    fn push(&mut self, column: &mut Dictionary, value: &impl Serialize) -> bool {
-        let start = column.values.len();
-        append_to(&mut column.values, value);
-        let known = self.0.get(&column.values[start..]).copied();
-        column.indexes.push(known.unwrap_or(column.len));
-        if known.is_some() {
-            column.values.truncate(start);
-        } else {
-            self.0.insert(column.values[start..].into(), column.len);
-            column.len += 1;
+    fn index_of(&mut self, value: &impl Serialize) -> u32 {
+        let Dictionary { values, len } = &mut self.dictionary;
+        let start = values.len();
+        append_to(values, value);
+        if let Some(known) = self.indexes.get(&values[start..]) {
+            values.truncate(start);
+            return *known;
         }
-        known.is_none()
+        self.indexes.insert(values[start..].into(), *len);
+        *len += 1;
+        *len - 1
     }
 }
 
 impl BlockBuilder {
     pub fn new(stream: Arc<Stream>, source: SourceId) -> Self {
-        let rows = Rows {
+        Self {
             stream,
             source,
             extent: Extent::EMPTY,
             times: Vec::new(),
             positions: Vec::new(),
-            sites: Dictionary::default(),
-            origins: Dictionary::default(),
-            ends: Vec::new(),
-            text: Default::default(),
-            packed_text: Vec::new(),
-        };
-        Self { rows, text: String::new(), sites: Interner::default(), origins: Interner::default() }
+            shape_of: Vec::new(),
+            origin_of: Vec::new(),
+            messages: PlainText::default(),
+            sites: Interner::default(),
+            origins: Interner::default(),
+        }
     }
 
     /// Adds a record, and says whether its origin is new in this block.
@@ -66,48 +83,66 @@ impl BlockBuilder {
         event: &Event<'_>,
     ) -> bool {
         self.cover(Extent::of_record(time, position, revision));
-        self.push_row(time, position, &event.site, &event.origin, event.message)
+        let known_origins = self.origins.dictionary.len;
+        self.push_row(time, position, &event.site, &event.origin, event.message);
+        self.origins.dictionary.len > known_origins
     }
 
     /// Copies the records of another block that lie within `positions`.
     pub(crate) fn append(&mut self, other: &Rows, positions: &Range<u64>) -> Result<(), Damaged> {
-        let (sites, origins, text) = (other.sites()?, other.origins()?, other.text()?);
+        let (sites, shape_of) = (other.sites()?, other.shape_of()?);
+        let (origins, origin_of) = (other.origins()?, other.origin_of()?);
+        let (id_of, mut messages) = (other.ids()?, other.messages()?);
         self.cover(other.extent);
         for row in 0..other.len() {
-            let id = other.id(row);
+            let id = id_of(row);
             if positions.contains(&id.position) {
-                let (site, origin) = (&sites[other.site_of(row)], &origins[other.origin_of(row)]);
-                self.push_row(id.time, id.position, site, origin, &text[other.span(row)]);
+                let site = &sites[shape_of[row as usize] as usize];
+                let origin = &origins[origin_of[row as usize] as usize];
+                self.push_row(id.time, id.position, site, origin, messages.get(row)?);
             }
         }
         Ok(())
     }
 
     pub(crate) fn cover(&mut self, extent: Extent) {
-        self.rows.extent.cover(extent);
+        self.extent.cover(extent);
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.rows.bytes()
+        let dictionaries = self.sites.dictionary.values.len() + self.origins.dictionary.values.len();
+        self.messages.text.len() + dictionaries + self.times.len() * ROW_BYTES
     }
 
     pub fn finish(self) -> Rows {
-        Rows { text: Ok(self.text).into(), ..self.rows }
+        let shapes_of_site = |site| TRACES.map(|trace| Shape { site, trace, template: PLAIN });
+        Rows {
+            stream: self.stream,
+            source: self.source,
+            extent: self.extent,
+            len: self.times.len() as u32,
+            text_bytes: self.messages.text.len(),
+            shapes: (0..self.sites.dictionary.len).flat_map(shapes_of_site).collect(),
+            sites: self.sites.dictionary,
+            origins: self.origins.dictionary,
+            templates: Vec::new(),
+            plain_rows: self.times.len(),
+            shape_of: Lazy::ready(self.shape_of),
+            origin_of: Lazy::ready(self.origin_of),
+            times: Lazy::ready(self.times),
+            positions: Lazy::ready(self.positions),
+            plain: Lazy::ready(self.messages),
+            ordinals: OnceLock::new(),
+            packed: Packed::default(),
+        }
     }
 
-    fn push_row(
-        &mut self,
-        time: Time,
-        position: u64,
-        site: &Site<'_>,
-        origin: &Origin<'_>,
-        message: &str,
-    ) -> bool {
-        self.rows.times.push(time.millis());
-        self.rows.positions.push(position);
-        self.text.push_str(message);
-        self.rows.ends.push(self.text.len() as u32);
-        self.sites.push(&mut self.rows.sites, site);
-        self.origins.push(&mut self.rows.origins, origin)
+    fn push_row(&mut self, time: Time, position: u64, site: &Site<'_>, origin: &Origin<'_>, message: &str) {
+        self.times.push(time.millis() as u64);
+        self.positions.push(position);
+        self.messages.text.push_str(message);
+        self.messages.ends.push(self.messages.text.len() as u32);
+        self.shape_of.push(self.sites.index_of(site) * TRACES.len() as u32 + Trace::of(message) as u32);
+        self.origin_of.push(self.origins.index_of(origin));
     }
 }

@@ -3,18 +3,23 @@
 mod builder;
 mod codec;
 mod key;
+mod messages;
 mod overlap;
 mod rows;
+mod summary;
 
-use logvane_model::{LevelCounts, Stream, Time};
-use serde::{Deserialize, Serialize};
+use logvane_model::{Stream, Time};
+use serde::Serialize;
 
 pub use builder::BlockBuilder;
+pub(crate) use codec::{Template, Word};
 pub use key::StreamId;
 pub(crate) use key::{BlockKey, End, hash_of};
+pub(crate) use messages::Messages;
 pub(crate) use overlap::{Part, visible_parts};
 pub use rows::Rows;
 pub(crate) use rows::{Damaged, Extent};
+pub(crate) use summary::{Steps, Summary, Timeline, step_of};
 
 use crate::engine::{Entry, Row, Space};
 
@@ -24,32 +29,21 @@ pub(crate) const FULL_BYTES: usize = 1 << 20;
 /// The first byte of every summary and body.
 const BLOCK_FORMAT: u8 = 1;
 
-/// Lies beside a block's body, and answers counts and which blocks to open.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Summary {
-    /// The earliest time, in milliseconds. The latest is in the key.
-    pub earliest: i64,
-    pub counts: LevelCounts,
-    /// The size before compression.
-    pub bytes: u64,
-    /// When it was stored, in milliseconds.
-    pub written: i64,
-    /// It was built from stored blocks, which may go once readers have had time to see it.
-    pub merged: bool,
-}
-
 /// A block as a scan finds it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Listed {
     pub key: BlockKey,
     /// `None` if it is damaged; the body may still read.
     pub summary: Option<Summary>,
+    pub timeline: Timeline,
 }
 
 impl Listed {
     pub fn from_entry((key, head): Entry) -> Option<Self> {
-        let summary = head.strip_prefix(&[BLOCK_FORMAT]).and_then(|rest| postcard::from_bytes(rest).ok());
-        Some(Self { key: BlockKey::from_bytes(&key)?, summary })
+        let read = head.strip_prefix(&[BLOCK_FORMAT]).and_then(|rest| postcard::take_from_bytes(rest).ok());
+        let (summary, timeline) = read.unzip();
+        let timeline = Timeline(timeline.unwrap_or_default().into());
+        Some(Self { key: BlockKey::from_bytes(&key)?, summary, timeline })
     }
 
     pub fn earliest(&self) -> Time {
@@ -62,19 +56,21 @@ impl Listed {
 pub(crate) struct Block {
     pub key: BlockKey,
     pub summary: Summary,
+    timeline: Timeline,
     pub body: Vec<u8>,
     pub stream: Stream,
     pub processes: Vec<String>,
 }
 
 impl Block {
-    pub fn seal(rows: &Rows) -> Result<Self, Damaged> {
-        Self::describe(rows, codec::encode(rows)?)
+    pub fn seal(builder: BlockBuilder) -> Result<Self, Damaged> {
+        let rows = builder.finish();
+        Self::describe(&rows, codec::encode(&rows)?)
     }
 
     /// Checks a body that came from outside, and works out the rest from it.
     pub fn from_body(body: Vec<u8>) -> Result<Self, Damaged> {
-        let rows = Rows::decode(&body)?;
+        let rows = Rows::decode(body.clone())?;
         rows.check()?;
         Self::describe(&rows, body)
     }
@@ -83,21 +79,17 @@ impl Block {
         let mut processes: Vec<_> = rows.origins()?.iter().map(|origin| origin.process).collect();
         processes.sort_unstable();
         processes.dedup();
-        let summary = Summary {
-            earliest: rows.extent.earliest,
-            counts: rows.level_counts()?,
-            bytes: rows.bytes() as u64,
-            written: 0,
-            merged: false,
-        };
+        let summary = Summary::of(rows)?;
+        let timeline = Timeline::of(rows, &summary)?;
         let processes = processes.into_iter().filter(|name| !name.is_empty()).map(Into::into).collect();
-        Ok(Self { key: rows.key(), summary, body, stream: Stream::clone(&rows.stream), processes })
+        Ok(Self { key: rows.key(), summary, timeline, body, stream: Stream::clone(&rows.stream), processes })
     }
 
     pub fn into_row(self) -> Row {
         let summary = Summary { written: Time::now().millis(), ..self.summary };
         let mut head = vec![BLOCK_FORMAT];
         append_to(&mut head, &summary);
+        head.extend(self.timeline.0);
         Row { space: Space::Day(self.key.day()), key: self.key.to_bytes(), head, body: Some(self.body) }
     }
 }

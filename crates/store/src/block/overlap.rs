@@ -24,7 +24,7 @@ pub(crate) fn visible_parts(mut blocks: Vec<Listed>) -> Vec<Part> {
             let positions = block.key.first..answered_from.min(block.key.end.position.saturating_add(1));
             if !positions.is_empty() {
                 answered_from = positions.start;
-                parts.push(Part { block: *block, positions });
+                parts.push(Part { block: block.clone(), positions });
             }
         }
     }

@@ -1,16 +1,20 @@
 //! A block's records in memory, as columns. History, the tail and the Flume table are all searched
 //! in this form.
 
-use std::{
-    ops::Range,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
-use logvane_model::{LevelCounts, Record, RecordId, SourceId, Stream, Time};
-use logvane_parse::{Origin, Site};
+use logvane_model::{Record, RecordId, SourceId, Stream, Time};
+use logvane_parse::{Origin, Site, Trace};
 use serde::{Deserialize, Serialize};
 
-use super::{BlockKey, End, StreamId, codec};
+use super::{
+    BlockKey, End, StreamId, Template,
+    codec::{self, Chunk, Numbers, Packed},
+    messages::PlainText,
+};
+
+/// What a row takes in memory beside its message.
+pub(super) const ROW_BYTES: usize = 28;
 
 /// A block's bytes are not what was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,12 +50,11 @@ impl Extent {
     }
 }
 
-/// A column with few distinct values: each value once, serialised, and an index for each row.
+/// The distinct values of a column, serialised one after another.
 #[derive(Debug, Default)]
 pub(super) struct Dictionary {
     pub values: Vec<u8>,
     pub len: u32,
-    pub indexes: Vec<u32>,
 }
 
 impl Dictionary {
@@ -61,24 +64,61 @@ impl Dictionary {
     }
 }
 
+/// What the rows that one statement logged in one way have in common.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Shape {
+    pub(super) site: u32,
+    pub trace: Trace,
+    pub template: u32,
+}
+
+/// A column that is unpacked on first use, since most searches need few of them.
+#[derive(Debug)]
+pub(super) struct Lazy<P, T> {
+    packed: P,
+    unpacked: OnceLock<Result<T, Damaged>>,
+}
+
+impl<P: Default, T> Lazy<P, T> {
+    pub fn packed(packed: P) -> Self {
+        Self { packed, unpacked: OnceLock::new() }
+    }
+
+    pub fn ready(column: T) -> Self {
+        Self { packed: P::default(), unpacked: Ok(column).into() }
+    }
+
+    pub fn get(&self, unpack: impl FnOnce(&P) -> Result<T, Damaged>) -> Result<&T, Damaged> {
+        self.unpacked.get_or_init(|| unpack(&self.packed)).as_ref().or(Err(Damaged))
+    }
+}
+
 #[derive(Debug)]
 pub struct Rows {
     pub(crate) stream: Arc<Stream>,
     pub(crate) source: SourceId,
     pub(crate) extent: Extent,
-    pub(super) times: Vec<i64>,
-    pub(super) positions: Vec<u64>,
+    pub(super) len: u32,
+    /// All messages together.
+    pub(super) text_bytes: usize,
     pub(super) sites: Dictionary,
     pub(super) origins: Dictionary,
-    /// Where each message ends in the text.
-    pub(super) ends: Vec<u32>,
-    /// Unpacked from `packed_text` on first use, since many searches never look at it.
-    pub(super) text: OnceLock<Result<String, Damaged>>,
-    pub(super) packed_text: Vec<u8>,
+    pub(crate) shapes: Vec<Shape>,
+    pub(super) templates: Vec<Template>,
+    pub(super) plain_rows: usize,
+    pub(super) shape_of: Lazy<Numbers, Vec<u32>>,
+    pub(super) origin_of: Lazy<Numbers, Vec<u32>>,
+    pub(super) times: Lazy<Numbers, Vec<u64>>,
+    pub(super) positions: Lazy<Numbers, Vec<u64>>,
+    /// Packed as text and lengths.
+    pub(super) plain: Lazy<(Chunk, Numbers), PlainText>,
+    /// For each row, which of its template's rows it is.
+    pub(super) ordinals: OnceLock<Result<Vec<u32>, Damaged>>,
+    pub(super) packed: Packed,
 }
 
 impl Rows {
-    pub(crate) fn decode(body: &[u8]) -> Result<Self, Damaged> {
+    pub(crate) fn decode(body: Vec<u8>) -> Result<Self, Damaged> {
         codec::decode(body)
     }
 
@@ -87,12 +127,12 @@ impl Rows {
     }
 
     pub(crate) fn len(&self) -> u32 {
-        self.times.len() as u32
+        self.len
     }
 
     /// About how much memory it takes once unpacked.
     pub fn bytes(&self) -> usize {
-        self.text_len() + self.sites.values.len() + self.origins.values.len() + self.times.len() * 28
+        self.text_bytes + self.sites.values.len() + self.origins.values.len() + self.len as usize * ROW_BYTES
     }
 
     pub(crate) fn key(&self) -> BlockKey {
@@ -101,56 +141,54 @@ impl Rows {
         BlockKey { stream, latest: Time::from_millis(latest), source: self.source, first, end }
     }
 
-    pub(crate) fn id(&self, row: u32) -> RecordId {
-        let time = Time::from_millis(self.times[row as usize]);
-        RecordId { time, source: self.source, position: self.positions[row as usize] }
+    /// In milliseconds.
+    pub(crate) fn times(&self) -> Result<&[u64], Damaged> {
+        Ok(self.times.get(|numbers| numbers.unpack(&self.packed))?)
     }
 
+    pub(crate) fn positions(&self) -> Result<&[u64], Damaged> {
+        Ok(self.positions.get(|numbers| numbers.unpack(&self.packed))?)
+    }
+
+    /// Gives the id of any row.
+    pub(crate) fn ids(&self) -> Result<impl Fn(u32) -> RecordId, Damaged> {
+        let (times, positions) = (self.times()?, self.positions()?);
+        Ok(move |row| RecordId {
+            time: Time::from_millis(times[row as usize] as i64),
+            source: self.source,
+            position: positions[row as usize],
+        })
+    }
+
+    pub(crate) fn shape_of(&self) -> Result<&[u32], Damaged> {
+        Ok(self.shape_of.get(|numbers| numbers.unpack_indexes(&self.packed, self.shapes.len()))?)
+    }
+
+    pub(crate) fn origin_of(&self) -> Result<&[u32], Damaged> {
+        Ok(self.origin_of.get(|numbers| numbers.unpack_indexes(&self.packed, self.origins.len as usize))?)
+    }
+
+    /// The site of each shape.
     pub(crate) fn sites(&self) -> Result<Vec<Site<'_>>, Damaged> {
-        self.sites.decode()
+        let sites: Vec<Site<'_>> = self.sites.decode()?;
+        Ok(self.shapes.iter().map(|shape| sites[shape.site as usize]).collect())
     }
 
     pub(crate) fn origins(&self) -> Result<Vec<Origin<'_>>, Damaged> {
         self.origins.decode()
     }
 
-    pub(crate) fn site_of(&self, row: u32) -> usize {
-        self.sites.indexes[row as usize] as usize
-    }
-
-    pub(crate) fn origin_of(&self, row: u32) -> usize {
-        self.origins.indexes[row as usize] as usize
-    }
-
-    pub(super) fn text_len(&self) -> usize {
-        self.ends.last().map_or(0, |end| *end as usize)
-    }
-
-    /// Every message, one after another.
-    pub(crate) fn text(&self) -> Result<&str, Damaged> {
-        self.text.get_or_init(|| codec::unpack_text(self)).as_deref().or(Err(Damaged))
-    }
-
-    /// Where a row's message lies in the text.
-    pub(crate) fn span(&self, row: u32) -> Range<usize> {
-        let start = row.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        start as usize..self.ends[row as usize] as usize
-    }
-
-    pub(crate) fn level_counts(&self) -> Result<LevelCounts, Damaged> {
-        let sites = self.sites()?;
-        let mut counts = LevelCounts::default();
-        (0..self.len()).for_each(|row| *counts.of_mut(sites[self.site_of(row)].level) += 1);
-        Ok(counts)
-    }
-
     /// The records of some rows, without the fields that depend on their instance.
     pub(crate) fn records(&self, rows: impl Iterator<Item = u32>) -> Result<Vec<Record>, Damaged> {
-        let (sites, origins, text) = (self.sites()?, self.origins()?, self.text()?);
+        let (sites, shape_of) = (self.sites()?, self.shape_of()?);
+        let (origins, origin_of) = (self.origins()?, self.origin_of()?);
+        let (id_of, mut messages) = (self.ids()?, self.messages()?);
         let known = |text: &str| (!text.is_empty()).then(|| text.into());
-        let record = |row| {
-            let (id, site, origin) = (self.id(row), &sites[self.site_of(row)], &origins[self.origin_of(row)]);
-            Record {
+        let mut records = Vec::with_capacity(rows.size_hint().0);
+        for row in rows {
+            let (id, site) = (id_of(row), &sites[shape_of[row as usize] as usize]);
+            let origin = &origins[origin_of[row as usize] as usize];
+            records.push(Record {
                 id,
                 time: id.time,
                 level: site.level,
@@ -165,25 +203,31 @@ impl Rows {
                 logger: known(site.logger),
                 line: site.line,
                 mdc: origin.mdc.iter().map(|(key, value)| ((*key).into(), (*value).into())).collect(),
-                message: text[self.span(row)].into(),
+                message: messages.get(row)?.into(),
                 ..Record::default()
-            }
-        };
-        Ok(rows.map(record).collect())
+            });
+        }
+        Ok(records)
     }
 
     /// Checks what decoding leaves for later, and what a block promises about its records.
     pub(super) fn check(&self) -> Result<(), Damaged> {
-        self.text()?;
+        let (mut messages, mut text_bytes) = (self.messages()?, 0);
+        for row in 0..self.len {
+            text_bytes += messages.get(row)?.len();
+        }
+        self.origin_of()?;
         let Extent { first, end, earliest, latest } = self.extent;
         let in_range = |millis| Time::from_millis(millis).millis() == millis;
-        let sound = first <= end.position
+        let sound = text_bytes == self.text_bytes
+            && first <= end.position
+            && earliest <= latest
             && in_range(earliest)
             && in_range(latest)
             && Time::from_millis(earliest).day() == Time::from_millis(latest).day()
-            && self.times.iter().all(|time| (earliest..=latest).contains(time))
-            && self.positions.iter().all(|position| (first..=end.position).contains(position))
-            && self.positions.is_sorted_by(|a, b| a < b);
+            && self.times()?.iter().all(|time| (earliest..=latest).contains(&(*time as i64)))
+            && self.positions()?.iter().all(|position| (first..=end.position).contains(position))
+            && self.positions()?.is_sorted_by(|a, b| a < b);
         sound.then_some(()).ok_or(Damaged)
     }
 }

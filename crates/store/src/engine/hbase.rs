@@ -91,6 +91,11 @@ impl Hbase {
         Ok(())
     }
 
+    fn heads(&self, scan: Scan<'_>) -> Result<Vec<Entry>> {
+        let entries = self.gateway.scan(&self.table, &Scan { column: HEAD, ..scan })?;
+        Ok(entries.into_iter().map(|(key, head)| (key.into_iter().skip(1).collect(), head)).collect())
+    }
+
     fn cells(&self, space: Space, keys: &[Vec<u8>], column: &str) -> Result<Vec<Option<Vec<u8>>>> {
         let rows: Vec<_> = keys.iter().map(|key| row_key(space, key)).collect();
         let found = self.gateway.call(|client| {
@@ -113,9 +118,12 @@ impl Engine for Hbase {
 
     fn scan(&self, space: Space, keys: Range<Vec<u8>>) -> Result<Vec<Entry>> {
         let (start, stop) = (row_key(space, &keys.start), row_key(space, &keys.end));
-        let entries =
-            self.gateway.scan(&self.table, &Scan { column: HEAD, start, stop, ..Scan::default() })?;
-        Ok(entries.into_iter().map(|(key, head)| (key.into_iter().skip(1).collect(), head)).collect())
+        self.heads(Scan { start, stop, ..Scan::default() })
+    }
+
+    fn scan_back(&self, space: Space, keys: Range<Vec<u8>>, limit: usize) -> Result<Vec<Entry>> {
+        let (start, stop) = (row_key(space, &keys.end), row_key(space, &keys.start));
+        self.heads(Scan { start, stop, reversed: true, limit: Some(limit), ..Scan::default() })
     }
 
     fn head(&self, space: Space, key: &[u8]) -> Result<Option<Vec<u8>>> {

@@ -40,6 +40,11 @@ pub trait Engine: Send + Sync {
     /// The rows of a range in key order. It need not be a snapshot.
     fn scan(&self, space: Space, keys: Range<Vec<u8>>) -> Result<Vec<Entry>>;
 
+    /// The last `limit` rows of a range, the last first. Neither end of the range is itself a key.
+    fn scan_back(&self, space: Space, keys: Range<Vec<u8>>, limit: usize) -> Result<Vec<Entry>> {
+        Ok(self.scan(space, keys)?.into_iter().rev().take(limit).collect())
+    }
+
     fn head(&self, space: Space, key: &[u8]) -> Result<Option<Vec<u8>>>;
 
     /// One answer for each key, in their order.

@@ -1,6 +1,9 @@
 //! Pages and counts over one stream of the Flume table, through the same matcher as blocks.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::{ControlFlow, Range},
+    sync::Arc,
+};
 
 use logvane_model::{Order, Stream, Time};
 use logvane_parse::{Event, Parser, Settings};
@@ -10,7 +13,7 @@ use super::{
     key::{RowKey, boundary, whereabouts_of},
 };
 use crate::{
-    BlockBuilder, Result, Rows, Search, StoreError, Tally,
+    BlockBuilder, Hit, Result, Rows, Search, StoreError, Tally,
     engine::{Entry, gateway::Scan},
     search::{Best, Window},
 };
@@ -69,6 +72,7 @@ impl FlumeTable {
         let mut walk = self.walk(stream, best.order, change_over)?;
         let mut limit = (best.limit + 8).min(ROWS_PER_SCAN);
         while let Some(rows) = walk.next(best.times(search), limit)? {
+            search.cancel.check()?;
             best.offer(&[(&rows, &matching(search, &rows))]);
             limit = (limit * 2).min(ROWS_PER_SCAN);
         }
@@ -85,6 +89,7 @@ impl FlumeTable {
     ) -> Result<()> {
         let mut walk = self.walk(stream, Order::Desc, change_over)?;
         while rows_left > 0 {
+            search.cancel.check()?;
             let limit = rows_left.min(ROWS_PER_SCAN);
             let Some(rows) = walk.next(search.times.clone(), limit)? else { return Ok(()) };
             tally
@@ -94,6 +99,24 @@ impl FlumeTable {
         }
         tally.at_least |= !walk.ended;
         Ok(())
+    }
+
+    pub fn visit(
+        &self,
+        stream: &Stream,
+        search: &Search,
+        change_over: Option<Time>,
+        take: &mut impl FnMut(Vec<Hit>) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>> {
+        let mut walk = self.walk(stream, Order::Desc, change_over)?;
+        while let Some(rows) = walk.next(search.times.clone(), ROWS_PER_SCAN)? {
+            search.cancel.check()?;
+            let hits = search.hits_in(&rows);
+            if !hits.is_empty() && take(hits).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
     }
 
     fn walk(&self, stream: &Stream, order: Order, change_over: Option<Time>) -> Result<Walk<'_>> {

@@ -17,7 +17,9 @@ const SEPARATE_SCANS: usize = 4;
 
 /// Blocks that are open at once are at most about this large together.
 pub(super) const WAVE_BYTES: u64 = 16 << 20;
-pub(super) const WAVE_BLOCKS: usize = 512;
+const WAVE_BLOCKS: usize = 512;
+/// One call to the engine fetches about this much, so that fetching and searching overlap.
+const FETCH_BYTES: u64 = 8 << 20;
 
 /// How often a search lists again because a merge deleted a block that it was about to open.
 const ATTEMPTS: usize = 4;
@@ -62,7 +64,7 @@ impl Store {
     pub(super) fn in_passes<T>(
         &self,
         search: &Search,
-        run: impl Fn(&Pass<'_>) -> Result<T, Interrupted>,
+        mut run: impl FnMut(&Pass<'_>) -> Result<T, Interrupted>,
     ) -> Result<T> {
         let uses_flume = search.scope.iter().any(|owner| !owner.flume_streams.is_empty());
         let change_over = if uses_flume { self.change_over()? } else { None };
@@ -95,18 +97,53 @@ impl Pass<'_> {
     }
 
     pub fn candidates(&self, day: u32, times: &Range<Time>) -> Result<Vec<Candidate>> {
-        let owners = self.search.scope.par_iter().filter(|owner| owner.days.contains(&day));
-        let lists: Result<Vec<_>> = owners.map(|owner| self.owner_candidates(owner, day, times)).collect();
-        Ok(lists?.concat())
+        Ok(self.newest_candidates(day, times, None)?.0)
     }
 
-    fn owner_candidates(&self, scope: &OwnerScope, day: u32, times: &Range<Time>) -> Result<Vec<Candidate>> {
-        let mut blocks = Vec::new();
+    /// Lists only the `newest` blocks of each stream where that saves work, and also returns the time
+    /// from which nothing is left out. The candidates' windows start no earlier.
+    ///
+    /// A block that overrides a record reaches at least to that record's time, so the overlap rule
+    /// needs no block that ends before the window.
+    pub fn newest_candidates(
+        &self,
+        day: u32,
+        times: &Range<Time>,
+        newest: Option<usize>,
+    ) -> Result<(Vec<Candidate>, Time)> {
+        let owners: Vec<_> = self.search.scope.iter().filter(|owner| owner.days.contains(&day)).collect();
+        let lists = owners.par_iter().map(|owner| self.list(owner, day, times.start, newest));
+        let lists: Vec<_> = lists.collect::<Result<_>>()?;
+        let from = lists.iter().map(|(_, from)| *from).max().unwrap_or(times.start);
+        let listed = owners.into_iter().zip(lists);
+        let candidates =
+            listed.flat_map(|(owner, (blocks, _))| self.choose(owner, blocks, &(from..times.end)));
+        Ok((candidates.collect(), from))
+    }
+
+    fn list(
+        &self,
+        scope: &OwnerScope,
+        day: u32,
+        since: Time,
+        newest: Option<usize>,
+    ) -> Result<(Vec<Listed>, Time)> {
+        self.search.cancel.check()?;
+        let (mut blocks, mut from) = (Vec::new(), since);
         match &scope.places {
             Some(places) if places.len() <= SEPARATE_SCANS => {
                 for place in places {
-                    let stream = StreamId { owner: scope.owner, place: *place };
-                    blocks.extend(self.store.list_blocks(day, stream.keys(day, times.start))?);
+                    let keys = StreamId { owner: scope.owner, place: *place }.keys(day, since);
+                    let Some(limit) = newest else {
+                        blocks.extend(self.store.list_blocks(day, keys)?);
+                        continue;
+                    };
+                    let entries = self.store.engine.scan_back(Space::Day(day), keys, limit)?;
+                    let is_cut = entries.len() == limit;
+                    blocks.extend(entries.into_iter().filter_map(Listed::from_entry));
+                    if let Some(oldest) = blocks.last().filter(|_| is_cut) {
+                        from = from.max(oldest.key.latest.plus_millis(1));
+                    }
                 }
             }
             places => {
@@ -115,6 +152,10 @@ impl Pass<'_> {
                     .retain(|block| places.as_ref().is_none_or(|set| set.contains(&block.key.stream.place)));
             }
         }
+        Ok((blocks, from))
+    }
+
+    fn choose(&self, scope: &OwnerScope, blocks: Vec<Listed>, times: &Range<Time>) -> Vec<Candidate> {
         let in_flume_table: Vec<_> = scope.flume_streams.iter().map(StreamId::of).collect();
         let candidates = visible_parts(blocks).into_iter().filter_map(|part| {
             let BlockKey { stream, source, latest, .. } = part.block.key;
@@ -127,10 +168,10 @@ impl Pass<'_> {
             let ruled_out = (SourceKind::Pulled.has(source) && !scope.with_pulled)
                 || window.times.is_empty()
                 || window.positions.is_empty()
-                || part.block.summary.is_some_and(|summary| self.search.matcher.rules_out(summary.counts));
+                || part.block.summary.is_some_and(|summary| self.search.matcher.rules_out(&summary));
             (!ruled_out).then_some(Candidate { block: part.block, window })
         });
-        Ok(candidates.collect())
+        candidates.collect()
     }
 
     /// Opens blocks of one day side by side, and gives each one's matching rows to `read`.
@@ -140,20 +181,29 @@ impl Pass<'_> {
         wave: &[Candidate],
         read: impl Fn(Rows, Vec<u32>) -> Result<T, Damaged> + Sync,
     ) -> Result<Vec<Result<T, Damaged>>, Interrupted> {
-        let keys: Vec<_> = wave.iter().map(|candidate| candidate.block.key.to_bytes()).collect();
-        let bodies = self.store.engine.bodies(Space::Day(day), &keys)?;
-        if !self.is_last && bodies.contains(&None) {
-            return Err(Interrupted::BlockGone);
+        let mut fetches = Vec::new();
+        let mut rest = wave;
+        while !rest.is_empty() {
+            fetches.extend(rest.split_off(..wave_len(rest, FETCH_BYTES)));
         }
-        let opened = bodies.into_par_iter().zip(wave).map(|(body, candidate)| {
-            let rows = Rows::decode(&body.ok_or(Damaged)?)?;
-            if rows.key() != candidate.block.key {
-                return Err(Damaged);
+        let opened = fetches.into_par_iter().map(|fetch| {
+            self.search.cancel.check()?;
+            let keys: Vec<_> = fetch.iter().map(|candidate| candidate.block.key.to_bytes()).collect();
+            let bodies = self.store.engine.bodies(Space::Day(day), &keys)?;
+            if !self.is_last && bodies.contains(&None) {
+                return Err(Interrupted::BlockGone);
             }
-            let selected = self.search.select(&rows, &candidate.window)?;
-            read(rows, selected)
+            let opened = bodies.into_par_iter().zip(fetch).map(|(body, candidate)| {
+                let rows = Rows::decode(body.ok_or(Damaged)?)?;
+                if rows.key() != candidate.block.key {
+                    return Err(Damaged);
+                }
+                let selected = self.search.select(&rows, &candidate.window)?;
+                read(rows, selected)
+            });
+            Ok(opened.collect::<Vec<_>>())
         });
-        Ok(opened.collect())
+        Ok(opened.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
 }
 

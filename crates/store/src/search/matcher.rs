@@ -1,13 +1,20 @@
 //! The one matcher: what a search means, for history, the tail and the Flume table alike.
 
 use logvane_model::{
-    Level, LevelCounts, limits,
+    Level, LevelCounts,
     query::{self, Comparison, Expr, Fault, NumberField, Pattern, QueryError, TextField},
 };
-use logvane_parse::{Origin, exception_classes, has_stack};
-use regex::{Regex, RegexBuilder, escape};
+use logvane_parse::{Origin, Site, Trace, exception_classes};
+use regex::{Regex, escape};
 
-use crate::{Rows, block::Damaged};
+use super::{
+    clues::build,
+    text::{TextTest, keep_by_index, keep_by_message},
+};
+use crate::{
+    Rows,
+    block::{Damaged, Summary},
+};
 
 /// A compiled search. The default matches every record.
 #[derive(Debug)]
@@ -21,9 +28,7 @@ enum Test {
     Level(Comparison, Level),
     Number(NumberField, Comparison, u32),
     Field(TextField, Regex),
-    /// Text of a fixed length, so it can be looked for in a whole block at once.
-    Literal(Regex),
-    Regex(Regex),
+    Text(TextTest),
     Exception(Regex),
     HasStack,
 }
@@ -44,19 +49,25 @@ impl Matcher {
         self.0.filter(rows, candidates)
     }
 
-    /// Whether a block with these counts can be passed over.
-    pub(crate) fn rules_out(&self, counts: LevelCounts) -> bool {
-        self.matching(counts).is_some_and(|matching| matching.total() == 0)
+    /// Whether a block with this summary can be passed over.
+    pub(crate) fn rules_out(&self, summary: &Summary) -> bool {
+        self.matching(summary).is_some_and(|matching| matching.total() == 0)
     }
 
-    /// How many of a block's records match, where their levels are enough to tell.
-    pub(crate) fn matching(&self, mut counts: LevelCounts) -> Option<LevelCounts> {
+    /// How many of a block's records match, where its summary is enough to tell.
+    pub(crate) fn matching(&self, summary: &Summary) -> Option<LevelCounts> {
+        let mut matching = LevelCounts::default();
+        let at_most = if summary.has_causes { Trace::Cause } else { Trace::None };
         for level in LevelCounts::levels() {
-            if counts.of(level) > 0 && !self.0.verdict(level)? {
-                *counts.of_mut(level) = 0;
+            let stacks = summary.stacks.of(level);
+            let others = summary.counts.of(level).saturating_sub(stacks);
+            for (trace, records) in [(Trace::Stack, stacks), (at_most, others)] {
+                if records > 0 && self.0.verdict(level, trace)? {
+                    *matching.of_mut(level) += records;
+                }
             }
         }
-        Some(counts)
+        Some(matching)
     }
 }
 
@@ -72,8 +83,8 @@ impl Test {
             Expr::Any(any) => Self::Any(parts(any)?),
             Expr::Not(inner) => Self::Not(Box::new(Self::compile(inner)?)),
             Expr::Text(text) if text.is_empty() => Self::All(Vec::new()),
-            Expr::Text(text) => Self::Literal(generated(&escape(text))?),
-            Expr::Regex(regex) => Self::Regex(written(regex)?),
+            Expr::Text(text) => Self::Text(TextTest::new(generated(&escape(text))?)),
+            Expr::Regex(regex) => Self::Text(TextTest::new(written(regex)?)),
             Expr::Level(comparison, level) => Self::Level(*comparison, *level),
             Expr::Number(field, comparison, bound) => Self::Number(*field, *comparison, *bound),
             Expr::Field(field, pattern) => {
@@ -94,16 +105,16 @@ impl Test {
         match self {
             Self::All(tests) | Self::Any(tests) => tests.iter().map(Self::cost).max().unwrap_or(0),
             Self::Not(test) => test.cost(),
-            Self::Level(..) | Self::Number(..) | Self::Field(..) => 0,
-            Self::Literal(_) => 1,
-            Self::Regex(_) | Self::Exception(_) | Self::HasStack => 2,
+            Self::Level(..) | Self::Number(..) | Self::Field(..) | Self::HasStack => 0,
+            Self::Exception(_) => 1,
+            Self::Text(_) => 2,
         }
     }
 
-    /// The result for every record of a level, or `None` if it depends on more than that.
-    fn verdict(&self, level: Option<Level>) -> Option<bool> {
+    /// The result for every record of a level and trace, or `None` if it depends on more than that.
+    fn verdict(&self, level: Option<Level>, trace: Trace) -> Option<bool> {
         let combine = |tests: &[Self], decisive: bool| {
-            let verdicts = || tests.iter().map(|test| test.verdict(level));
+            let verdicts = || tests.iter().map(|test| test.verdict(level, trace));
             if verdicts().any(|verdict| verdict == Some(decisive)) {
                 Some(decisive)
             } else {
@@ -113,10 +124,12 @@ impl Test {
         match self {
             Self::All(tests) => combine(tests, false),
             Self::Any(tests) => combine(tests, true),
-            Self::Not(test) => test.verdict(level).map(|verdict| !verdict),
+            Self::Not(test) => test.verdict(level, trace).map(|verdict| !verdict),
             Self::Level(comparison, bound) => {
                 Some(level.is_some_and(|level| comparison.holds(level, *bound)))
             }
+            Self::HasStack => Some(trace == Trace::Stack),
+            Self::Exception(_) if trace == Trace::None => Some(false),
             _ => None,
         }
     }
@@ -141,36 +154,33 @@ impl Test {
                 let passed = test.filter(rows, candidates.clone())?;
                 remove_all(&mut candidates, &passed);
             }
-            Self::Level(..) | Self::Field(TextField::Logger, _) => {
-                let passes = |site: &logvane_parse::Site<'_>| match self {
-                    Self::Field(_, regex) => !site.logger.is_empty() && regex.is_match(site.logger),
-                    _ => self.verdict(site.level) == Some(true),
-                };
-                let passing: Vec<bool> = rows.sites()?.iter().map(passes).collect();
-                candidates.retain(|row| passing[rows.site_of(*row)]);
+            Self::Level(..) | Self::HasStack | Self::Field(TextField::Logger, _) => {
+                self.keep_shapes(rows, &mut candidates)?;
             }
             Self::Number(..) | Self::Field(..) => {
-                let passing: Vec<bool> =
-                    rows.origins()?.iter().map(|origin| self.passes_origin(origin)).collect();
-                candidates.retain(|row| passing[rows.origin_of(*row)]);
+                let passing = rows.origins()?.iter().map(|origin| self.passes_origin(origin)).collect();
+                keep_by_index(&mut candidates, passing, || rows.origin_of())?;
             }
-            Self::Literal(literal) => {
-                let text = rows.text()?;
-                let mut next = literal.find_at(text, rows.span(candidates[0]).start);
-                candidates.retain(|row| {
-                    let span = rows.span(*row);
-                    if next.is_some_and(|found| found.start() < span.start) {
-                        next = literal.find_at(text, span.start);
-                    }
-                    next.is_some_and(|found| found.end() <= span.end)
-                });
-            }
-            Self::Regex(_) | Self::Exception(_) | Self::HasStack => {
-                let text = rows.text()?;
-                candidates.retain(|row| self.passes_message(&text[rows.span(*row)]));
+            Self::Text(test) => test.keep_matching(rows, &mut candidates)?,
+            Self::Exception(regex) => {
+                self.keep_shapes(rows, &mut candidates)?;
+                keep_by_message(rows, &mut candidates, |messages, row| {
+                    Ok(exception_classes(messages.get(row)?).any(|class| regex.is_match(class)))
+                })?;
             }
         }
         Ok(candidates)
+    }
+
+    /// Drops the rows whose site and trace are enough to fail them.
+    fn keep_shapes(&self, rows: &Rows, candidates: &mut Vec<u32>) -> Result<(), Damaged> {
+        let may_pass = |site: &Site<'_>, trace| match self {
+            Self::Field(_, regex) => !site.logger.is_empty() && regex.is_match(site.logger),
+            _ => self.verdict(site.level, trace) != Some(false),
+        };
+        let sites = rows.sites()?;
+        let passing = sites.iter().zip(&rows.shapes).map(|(site, shape)| may_pass(site, shape.trace));
+        keep_by_index(candidates, passing.collect(), || rows.shape_of())
     }
 
     fn passes_origin(&self, origin: &Origin<'_>) -> bool {
@@ -195,14 +205,6 @@ impl Test {
         };
         !value.is_empty() && regex.is_match(value)
     }
-
-    fn passes_message(&self, message: &str) -> bool {
-        match self {
-            Self::Regex(regex) => regex.is_match(message),
-            Self::Exception(regex) => exception_classes(message).any(|class| regex.is_match(class)),
-            _ => has_stack(message),
-        }
-    }
 }
 
 // What plain text must have before and after it in a field.
@@ -219,10 +221,6 @@ fn field_regex(pattern: &Pattern, [before, after]: [&str; 2]) -> Result<Regex, Q
         }
         Pattern::Regex(regex) => written(regex),
     }
-}
-
-fn build(source: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(source).case_insensitive(true).multi_line(true).size_limit(limits::REGEX_BYTES).build()
 }
 
 /// A regex made from escaped text, which only its size can spoil.

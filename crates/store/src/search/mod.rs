@@ -1,26 +1,30 @@
 //! Reading: which records a search means, and pages and counts of them.
 
+mod clues;
 mod listing;
 mod matcher;
 mod page;
 mod tally;
+mod text;
+mod visit;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fmt,
     ops::Range,
     sync::Arc,
 };
 
 use foldhash::HashSet;
-use logvane_model::{Notice, Place, Record, RecordId, SourceId, Stream, Time};
+use logvane_model::{Notice, Place, Record, SourceId, Stream, Time};
 
 pub use matcher::Matcher;
 pub(crate) use page::Best;
 pub use tally::Tally;
 
 use crate::{
-    Directory, Rows,
-    block::{Damaged, hash_of},
+    Directory, Result, Rows, StoreError,
+    block::{Damaged, Extent, hash_of},
 };
 
 /// Some of one owner's streams.
@@ -56,6 +60,31 @@ impl OwnerScope {
     }
 }
 
+/// Lets a caller give up on a search, which then fails with [`StoreError::Cancelled`]. The default never does.
+#[derive(Clone, Default)]
+pub struct Cancel(Option<Arc<dyn Fn() -> bool + Send + Sync>>);
+
+impl Cancel {
+    /// `should_stop` is asked before each few megabytes of work.
+    pub fn when(should_stop: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(should_stop)))
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.as_ref().is_some_and(|should_stop| should_stop()) {
+            Err(StoreError::Cancelled)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl fmt::Debug for Cancel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Cancel")
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Search {
     pub scope: Vec<OwnerScope>,
@@ -63,6 +92,7 @@ pub struct Search {
     pub times: Range<Time>,
     /// If given, only these positions of these sources.
     pub positions: Option<BTreeMap<SourceId, Range<u64>>>,
+    pub cancel: Cancel,
 }
 
 impl Search {
@@ -70,7 +100,13 @@ impl Search {
 
     /// Every record in a scope.
     pub fn of(scope: Vec<OwnerScope>) -> Self {
-        Self { scope, matcher: Arc::default(), times: Self::ALL_TIME, positions: None }
+        Self {
+            scope,
+            matcher: Arc::default(),
+            times: Self::ALL_TIME,
+            positions: None,
+            cancel: Cancel::default(),
+        }
     }
 
     /// The matching records of rows that are not from the store, such as the tail's.
@@ -78,7 +114,7 @@ impl Search {
     pub fn hits_in(&self, rows: &Rows) -> Vec<Hit> {
         let window = Window { times: self.times.clone(), positions: self.positions_of(rows.source) };
         // Rows that were never packed cannot be damaged.
-        self.select(rows, &window).and_then(|selected| hits(rows, selected.into_iter())).unwrap_or_default()
+        self.select(rows, &window).and_then(|selected| hits(rows, selected)).unwrap_or_default()
     }
 
     fn positions_of(&self, source: SourceId) -> Range<u64> {
@@ -89,7 +125,19 @@ impl Search {
     }
 
     pub(crate) fn select(&self, rows: &Rows, window: &Window) -> Result<Vec<u32>, Damaged> {
-        self.matcher.filter(rows, (0..rows.len()).filter(|row| window.holds(rows.id(*row))).collect())
+        let mut candidates: Vec<u32> = (0..rows.len()).collect();
+        let Extent { first, end, earliest, latest } = rows.extent;
+        let times = window.times.start.millis()..window.times.end.millis();
+        // Most blocks lie wholly inside, and never unpack these columns.
+        if !(times.contains(&earliest) && times.contains(&latest)) {
+            let time_of = rows.times()?;
+            candidates.retain(|row| times.contains(&(time_of[*row as usize] as i64)));
+        }
+        if !(window.positions.contains(&first) && window.positions.contains(&end.position)) {
+            let position_of = rows.positions()?;
+            candidates.retain(|row| window.positions.contains(&position_of[*row as usize]));
+        }
+        self.matcher.filter(rows, candidates)
     }
 }
 
@@ -98,12 +146,6 @@ impl Search {
 pub(crate) struct Window {
     pub times: Range<Time>,
     pub positions: Range<u64>,
-}
-
-impl Window {
-    fn holds(&self, id: RecordId) -> bool {
-        self.times.contains(&id.time) && self.positions.contains(&id.position)
-    }
 }
 
 /// A record and its stream, from which the caller works out its instance, chain and node.
@@ -121,9 +163,12 @@ pub struct Found {
     pub notices: Vec<Notice>,
 }
 
-fn hits(rows: &Rows, selected: impl Iterator<Item = u32>) -> Result<Vec<Hit>, Damaged> {
+fn hits(rows: &Rows, selected: Vec<u32>) -> Result<Vec<Hit>, Damaged> {
+    if selected.is_empty() {
+        return Ok(Vec::new());
+    }
     Ok(rows
-        .records(selected)?
+        .records(selected.into_iter())?
         .into_iter()
         .map(|record| Hit { stream: rows.stream.clone(), record })
         .collect())

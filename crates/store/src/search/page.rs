@@ -15,6 +15,8 @@ use crate::{Result, Rows, Store, block::Damaged};
 
 /// Most pages need one block, so the first wave is small.
 const FIRST_WAVE_BYTES: u64 = 256 << 10;
+/// And the first listing of a stream is short, so a long history costs a newest page nothing.
+const FIRST_LISTING_BLOCKS: usize = 32;
 
 /// The records nearest to a cursor that have been offered so far.
 pub(crate) struct Best {
@@ -53,30 +55,41 @@ impl Best {
     pub fn offer(&mut self, blocks: &[(&Rows, &[u32])]) -> Vec<Result<(), Damaged>> {
         let mut offered = Vec::new();
         for (block, (rows, selected)) in blocks.iter().enumerate() {
-            offered.extend(
-                selected.iter().map(|row| (rows.id(*row), block, *row)).filter(|(id, ..)| self.wants(id)),
-            );
+            let Ok(id_of) = rows.ids() else { continue };
+            // From the end that is likely nearer, so that the cut soon turns the rest away.
+            for step in 0..selected.len() {
+                let row = selected[if self.order == Order::Asc { step } else { selected.len() - 1 - step }];
+                if self.wants(&id_of(row)) {
+                    offered.push((id_of(row), block, row));
+                    if offered.len() > self.limit.saturating_mul(2) {
+                        self.shorten(&mut offered);
+                    }
+                }
+            }
         }
-        if offered.len() > self.limit {
-            let (_, (cut, ..), _) =
-                offered.select_nth_unstable_by(self.limit, |a, b| self.compare(&a.0, &b.0));
-            self.cut = Some(*cut);
-            offered.truncate(self.limit);
-        }
+        self.shorten(&mut offered);
         let mut chosen = vec![Vec::new(); blocks.len()];
         offered.into_iter().for_each(|(_, block, row)| chosen[block].push(row));
         let taken = blocks.iter().zip(chosen).map(|((rows, _), chosen)| {
-            if !chosen.is_empty() {
-                for hit in hits(rows, chosen.into_iter())? {
-                    self.bytes += hit.record.message.len();
-                    self.hits.insert(hit.record.id, hit);
-                }
+            rows.ids().map(drop)?;
+            for hit in hits(rows, chosen)? {
+                self.bytes += hit.record.message.len();
+                self.hits.insert(hit.record.id, hit);
             }
             Ok(())
         });
         let taken = taken.collect();
         self.trim();
         taken
+    }
+
+    fn shorten(&mut self, offered: &mut Vec<(RecordId, usize, u32)>) {
+        if offered.len() > self.limit {
+            let (_, (cut, ..), _) =
+                offered.select_nth_unstable_by(self.limit, |a, b| self.compare(&a.0, &b.0));
+            self.cut = Some(*cut);
+            offered.truncate(self.limit);
+        }
     }
 
     fn trim(&mut self) {
@@ -133,12 +146,28 @@ impl Store {
 
 impl Pass<'_> {
     fn page_of_day(&self, day: u32, best: &mut Best, notices: &mut Vec<Notice>) -> Result<(), Interrupted> {
-        let times =
-            overlap(&best.times(self.search), &(Time::start_of_day(day)..Time::start_of_day(day + 1)));
-        if times.is_empty() {
-            return Ok(());
+        let mut unread = Time::start_of_day(day)..Time::start_of_day(day + 1);
+        // Keys are ordered by a block's latest time, which says nothing about where the oldest rows are.
+        let mut newest = (best.order == Order::Desc).then_some(FIRST_LISTING_BLOCKS);
+        loop {
+            unread = overlap(&best.times(self.search), &unread);
+            if unread.is_empty() {
+                return Ok(());
+            }
+            let (candidates, listed_from) = self.newest_candidates(day, &unread, newest)?;
+            self.offer_nearest(day, candidates, best, notices)?;
+            unread.end = unread.end.min(listed_from);
+            newest = newest.map(|blocks| blocks.saturating_mul(8));
         }
-        let mut candidates = self.candidates(day, &times)?;
+    }
+
+    fn offer_nearest(
+        &self,
+        day: u32,
+        mut candidates: Vec<Candidate>,
+        best: &mut Best,
+        notices: &mut Vec<Notice>,
+    ) -> Result<(), Interrupted> {
         match best.order {
             Order::Asc => candidates.sort_unstable_by_key(|candidate| candidate.window.times.start),
             Order::Desc => candidates.sort_unstable_by_key(|candidate| -candidate.window.times.end.millis()),
@@ -155,12 +184,22 @@ impl Pass<'_> {
             (wave, rest) = rest.split_at(wave_len(rest, budget));
             budget = WAVE_BYTES.min(budget * 4);
 
-            let opened = self.open(day, wave, |rows, selected| Ok((rows, selected)))?;
+            let opened = self.open(day, wave, |rows, selected| {
+                if selected.is_empty() {
+                    return Ok(None);
+                }
+                // Unpacked here, where blocks are worked on side by side.
+                rows.ids().map(drop)?;
+                Ok(Some((rows, selected)))
+            })?;
             let readable: Vec<_> =
-                opened.iter().flatten().map(|(rows, selected)| (rows, &selected[..])).collect();
+                opened.iter().flatten().flatten().map(|(rows, selected)| (rows, &selected[..])).collect();
             let mut taken = best.offer(&readable).into_iter();
             for (candidate, opened) in wave.iter().zip(&opened) {
-                if opened.is_err() || taken.next() != Some(Ok(())) {
+                let was_read =
+                    opened.as_ref().is_ok_and(|rows| rows.is_none() || taken.next() == Some(Ok(())));
+                // A block that reaches across two listings is opened for each.
+                if !was_read && !notices.contains(&candidate.damage()) {
                     notices.push(candidate.damage());
                 }
             }

@@ -8,7 +8,10 @@ use super::{
     Search,
     listing::{Candidate, Interrupted, Pass, WAVE_BYTES, wave_len},
 };
-use crate::{Result, Rows, Store, StreamId, block::Damaged};
+use crate::{
+    Result, Rows, Store, StreamId,
+    block::{Damaged, Steps, step_of},
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
@@ -30,40 +33,17 @@ impl Tally {
         total
     }
 
-    fn step_of(&self, time: Time) -> Time {
-        Time::from_millis(time.millis() - time.millis() % self.step_millis)
-    }
-
-    /// `times` lie within one step.
-    fn add(&mut self, stream: StreamId, times: Range<Time>, counts: LevelCounts) {
-        *self.by_stream.entry(stream).or_default() += counts;
-        *self.by_time.entry(self.step_of(times.start)).or_default() += counts;
-        let known = self.times.get_or_insert(times.clone());
-        *known = known.start.min(times.start)..known.end.max(times.end);
-    }
-
-    /// Counts rows in runs that share a step, since neighbours mostly do.
-    fn runs(&self, rows: &Rows, selected: &[u32]) -> Result<Vec<(Range<Time>, LevelCounts)>, Damaged> {
-        let sites = rows.sites()?;
-        let mut runs: Vec<(Range<Time>, LevelCounts)> = Vec::new();
-        let mut step = Time::MIN..Time::MIN;
-        for row in selected {
-            let time = rows.id(*row).time;
-            if !step.contains(&time) {
-                step = self.step_of(time)..self.step_of(time).plus_millis(self.step_millis);
-                runs.push((time..time, LevelCounts::default()));
-            }
-            if let Some((times, counts)) = runs.last_mut() {
-                *times = times.start.min(time)..times.end.max(time.plus_millis(1));
-                *counts.of_mut(sites[rows.site_of(*row)].level) += 1;
-            }
+    fn add(&mut self, stream: StreamId, steps: Steps) {
+        for (times, counts) in steps {
+            *self.by_stream.entry(stream).or_default() += counts;
+            *self.by_time.entry(step_of(times.start, self.step_millis)).or_default() += counts;
+            let known = self.times.get_or_insert(times.clone());
+            *known = known.start.min(times.start)..known.end.max(times.end);
         }
-        Ok(runs)
     }
 
     pub(crate) fn add_rows(&mut self, rows: &Rows, selected: &[u32]) -> Result<(), Damaged> {
-        let stream = StreamId::of(rows.stream());
-        self.runs(rows, selected)?.into_iter().for_each(|(times, counts)| self.add(stream, times, counts));
+        self.add(StreamId::of(rows.stream()), rows.count_in_steps(selected, self.step_millis)?);
         Ok(())
     }
 }
@@ -91,21 +71,21 @@ impl Pass<'_> {
     fn tally_day(&self, day: u32, tally: &mut Tally) -> Result<(), Interrupted> {
         let mut unsettled = Vec::new();
         for candidate in self.candidates(day, &self.search.times)? {
-            match self.counts_from_summary(&candidate, tally) {
-                Some(counts) => tally.add(candidate.block.key.stream, candidate.window.times, counts),
+            match self.counts_from_summary(&candidate, tally.step_millis) {
+                Some(steps) => tally.add(candidate.block.key.stream, steps),
                 None => unsettled.push(candidate),
             }
         }
         let mut rest = &unsettled[..];
         while !rest.is_empty() {
             let wave;
-            // Each block is dropped as soon as it is counted, so only packed bodies pile up.
-            (wave, rest) = rest.split_at(wave_len(rest, 4 * WAVE_BYTES));
-            let counted = self.open(day, wave, |rows, selected| tally.runs(&rows, &selected))?;
-            for (candidate, runs) in wave.iter().zip(counted) {
-                let stream = candidate.block.key.stream;
-                match runs {
-                    Ok(runs) => runs.into_iter().for_each(|(times, counts)| tally.add(stream, times, counts)),
+            // Each block is dropped as soon as it is counted, so a wave can be long.
+            (wave, rest) = rest.split_at(wave_len(rest, 16 * WAVE_BYTES));
+            let counted =
+                self.open(day, wave, |rows, selected| rows.count_in_steps(&selected, tally.step_millis))?;
+            for (candidate, steps) in wave.iter().zip(counted) {
+                match steps {
+                    Ok(steps) => tally.add(candidate.block.key.stream, steps),
                     Err(Damaged) => tally.notices.push(candidate.damage()),
                 }
             }
@@ -116,12 +96,16 @@ impl Pass<'_> {
     fn counts_from_summary(
         &self,
         Candidate { block, window }: &Candidate,
-        tally: &Tally,
-    ) -> Option<LevelCounts> {
+        step_millis: i64,
+    ) -> Option<Steps> {
         let (earliest, latest) = (block.earliest(), block.key.latest);
         let whole = [earliest, latest].iter().all(|time| window.times.contains(time))
-            && [block.key.first, block.key.end.position].iter().all(|at| window.positions.contains(at))
-            && tally.step_of(earliest) == tally.step_of(latest);
-        self.search.matcher.matching(block.summary.filter(|_| whole)?.counts)
+            && [block.key.first, block.key.end.position].iter().all(|at| window.positions.contains(at));
+        let summary = block.summary.filter(|_| whole)?;
+        let matching = self.search.matcher.matching(&summary)?;
+        if step_of(earliest, step_millis) == step_of(latest, step_millis) {
+            return Some(vec![(window.times.clone(), matching)]);
+        }
+        block.timeline.steps(&summary, latest, matching, step_millis)
     }
 }

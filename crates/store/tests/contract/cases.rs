@@ -35,6 +35,11 @@ pub fn engine_orders_overwrites_and_deletes_rows(engine: Arc<dyn Engine>) {
     };
     assert_eq!(heads(vec![1]..vec![3]), b"abc");
     assert_eq!(heads(vec![1]..vec![1]), b"");
+    let last = |limit| engine.scan_back(Space::Day(1), vec![0]..vec![2, 0], limit).unwrap().into_iter();
+    assert_eq!(
+        [2, 9].map(|limit| Vec::from_iter(last(limit).flat_map(|(_, head)| head))),
+        [&b"cb"[..], b"cba"]
+    );
     assert_eq!(engine.head(Space::Catalog, &[1]).unwrap(), None);
 
     engine.delete(Space::Day(1), vec![vec![1], vec![9]]).unwrap();

@@ -1,6 +1,12 @@
 //! Wraps a real engine, to fail or interleave its calls at a chosen moment.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 use logvane_store::{
     Engine, Result, StoreError,
@@ -16,6 +22,7 @@ pub struct Faulty {
     pub half_write: Mutex<Option<(usize, u64)>>,
     pub before_bodies: Hook,
     pub before_block_write: Hook,
+    pub blocks_listed: AtomicUsize,
 }
 
 impl Faulty {
@@ -25,7 +32,13 @@ impl Faulty {
             half_write: Mutex::default(),
             before_bodies: Hook::default(),
             before_block_write: Hook::default(),
+            blocks_listed: AtomicUsize::default(),
         })
+    }
+
+    fn note_listed(&self, space: Space, entries: &[Entry]) {
+        self.blocks_listed
+            .fetch_add(if space == Space::Catalog { 0 } else { entries.len() }, Ordering::Relaxed);
     }
 }
 
@@ -55,7 +68,11 @@ impl Engine for Faulty {
     }
 
     fn scan(&self, space: Space, keys: Range<Vec<u8>>) -> Result<Vec<Entry>> {
-        self.inner.scan(space, keys)
+        self.inner.scan(space, keys).inspect(|entries| self.note_listed(space, entries))
+    }
+
+    fn scan_back(&self, space: Space, keys: Range<Vec<u8>>, limit: usize) -> Result<Vec<Entry>> {
+        self.inner.scan_back(space, keys, limit).inspect(|entries| self.note_listed(space, entries))
     }
 
     fn head(&self, space: Space, key: &[u8]) -> Result<Option<Vec<u8>>> {

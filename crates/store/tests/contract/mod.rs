@@ -4,7 +4,9 @@ pub mod cases;
 mod faults;
 pub mod fixtures;
 pub mod model;
+pub mod reading;
 pub mod search;
+pub mod templates;
 
 /// Makes a test of each case. `$with_engine` runs one on a new, empty engine.
 macro_rules! contract_tests {
@@ -24,7 +26,13 @@ macro_rules! contract_tests {
             cases::a_batch_survives_the_wire_or_is_refused,
             cases::a_later_format_is_refused,
             model::lists_counts_and_pages_equal_the_model,
-            search::search_gives_what_a_naive_scan_gives
+            reading::a_newest_page_lists_little_of_a_long_history,
+            reading::summaries_answer_histograms_and_stack_counts,
+            reading::a_cause_without_frames_is_an_exception,
+            reading::a_visit_sees_each_hit_once_though_a_merge_interrupts_it,
+            reading::any_search_can_be_cancelled,
+            search::search_gives_what_a_naive_scan_gives,
+            templates::the_skip_never_hides_a_match
         );
     };
     ($with_engine:ident: $($module:ident::$case:ident),*) => {

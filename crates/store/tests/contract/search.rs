@@ -9,7 +9,9 @@ use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
 use super::fixtures::*;
 
-const WORDS: [&str; 14] = [
+const WORDS: [&str; 16] = [
+    "id=7f3a9",
+    "0042",
     "Timeout",
     "timeout",
     "kafka",
@@ -30,6 +32,7 @@ const LOGGERS: [&str; 4] = ["org.apache.kafka.Producer", "org.apache.kafkaesque.
 const THREADS: [&str; 4] = ["main", "pool-1-thread-1", "pool-10-thread-1", "domain"];
 
 type Naive = Box<dyn Fn(&Line) -> bool>;
+type Fixed = fn(&Line) -> bool;
 
 fn line(random: &mut StdRng, position: i64) -> Line {
     let words: Vec<_> = (0..random.random_range(0..5)).map(|_| *WORDS.choose(random).unwrap()).collect();
@@ -52,7 +55,7 @@ fn line(random: &mut StdRng, position: i64) -> Line {
 }
 
 fn term(random: &mut StdRng, lines: &[Line]) -> (String, Naive) {
-    let fixed: [(&str, fn(&Line) -> bool); 16] = [
+    let fixed: [(&str, Fixed); 16] = [
         ("level:>=warn", |line| line.level >= Some(Level::Warn)),
         ("level:<info", |line| matches!(line.level, Some(Level::Trace | Level::Debug))),
         ("level:error", |line| line.level == Some(Level::Error)),

@@ -148,10 +148,12 @@ impl Engine for Embedded {
 
     fn scan(&self, space: Space, keys: Range<Vec<u8>>) -> Result<Vec<Entry>> {
         let _files = self.files.read();
-        self.with(space, |keyspace| {
-            let rows = keyspace.range(keys).map(fjall::Guard::into_inner);
-            rows.map(|row| row.map(|(key, value)| (key.to_vec(), split(&value).1.into()))).collect()
-        })
+        self.with(space, |keyspace| keyspace.range(keys).map(entry).collect())
+    }
+
+    fn scan_back(&self, space: Space, keys: Range<Vec<u8>>, limit: usize) -> Result<Vec<Entry>> {
+        let _files = self.files.read();
+        self.with(space, |keyspace| keyspace.range(keys).rev().take(limit).map(entry).collect())
     }
 
     fn head(&self, space: Space, key: &[u8]) -> Result<Option<Vec<u8>>> {
@@ -218,6 +220,10 @@ fn name(space: Space) -> String {
 /// A row's value is where its body is, if it has one, and then its head.
 fn split(value: &[u8]) -> (Option<Location>, &[u8]) {
     postcard::take_from_bytes(value).unwrap_or_default()
+}
+
+fn entry(row: fjall::Guard) -> fjall::Result<Entry> {
+    row.into_inner().map(|(key, value)| (key.to_vec(), split(&value).1.into()))
 }
 
 fn locate(keyspace: &Keyspace, keys: &[Vec<u8>]) -> fjall::Result<Vec<Option<Location>>> {
