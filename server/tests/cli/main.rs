@@ -1,7 +1,9 @@
 //! The binary as users meet it: commands, options and the API.
 
+mod access;
 mod api;
 mod commands;
+mod deploy;
 mod follow;
 mod options;
 #[path = "../support/mod.rs"]

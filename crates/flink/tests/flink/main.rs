@@ -4,6 +4,7 @@ mod client;
 mod faults;
 mod layout;
 mod plans;
+mod runtime;
 
 use axum::{Router, routing::get};
 use logvane_flink::{Client, Plan};

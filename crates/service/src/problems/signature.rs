@@ -35,14 +35,20 @@ pub fn signature_of(failure: &Failure) -> Signature {
             pieces.iter().max_by_key(|piece| piece.len()).filter(|piece| piece.len() >= SEARCHABLE_BYTES);
         (pieces.clone(), longest.into_iter().map(|piece| quoted(piece)).collect())
     } else {
-        // The compiler numbers lambdas and anonymous classes anew with every change.
-        methods
-            .iter()
-            .map(|method| (method.replace(|c: char| c.is_ascii_digit(), ""), quoted(&format!("{method}("))))
-            .unzip()
+        methods.into_iter().map(without_numbering).unzip()
     };
     let kind = if class.is_empty() { "has:stack".into() } else { format!("exception:{class}") };
     Signature { id: digest(&[class, &parts.join("\n")]), search: [vec![kind], terms].concat().join(" ") }
+}
+
+/// The compiler numbers lambdas and anonymous classes anew with every change, as in `Job$1.run`.
+/// Returns a method without those numbers, and a search term that finds it with any.
+fn without_numbering(method: &str) -> (String, String) {
+    let parts: Vec<_> = method.split('$').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect();
+    let plain = parts.join("$");
+    let shared = method.bytes().zip(plain.bytes()).take_while(|(a, b)| a == b).count();
+    let term = if plain == method { format!("{method}(") } else { method[..shared].into() };
+    (plain, quoted(&term))
 }
 
 /// The stretches of text between words that hold a digit.

@@ -1,9 +1,12 @@
 //! The service on an embedded store, with a scripted Flink for states that a real one cannot hold still in.
 
 mod clusters;
+mod debug;
+mod deploys;
 mod flink;
 mod instances;
 mod logs;
+mod problems;
 
 use std::{io::Write, sync::Arc, time::Duration};
 
@@ -108,4 +111,17 @@ async fn eventually(holds: impl AsyncFn() -> bool) {
         tokio::time::sleep(Duration::from_millis(25)).await;
     }
     panic!("it did not happen within 15 seconds");
+}
+
+/// Posts lines as the jar does.
+async fn post_as_jar(service: &Service, source: &str, position: u64, records: &[serde_json::Value]) {
+    let line = |record: &serde_json::Value| {
+        record.to_string().replacen('{', r#"{"logvane":1,"time":1577959200000,"#, 1) + "\n"
+    };
+    let numbering = logvane_service::Numbering { source: source.into(), position };
+    service.ingest_lines(ME, numbering, String::from_iter(records.iter().map(line)), false).await.unwrap();
+}
+
+fn capture(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/service/captures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }

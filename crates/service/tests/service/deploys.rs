@@ -1,0 +1,155 @@
+//! `captures/` holds replies of real Flink 1.20.5, and lines of a 2.3.0 JobManager with fewer frames.
+
+use logvane_model::{Advice, Deploy, Evidence, Outcome, StepKind, StepState};
+use serde_json::json;
+
+use crate::{flink::Flink, *};
+
+const TRACE: &str = "java.lang.IllegalStateException: no schema\n\tat com.acme.Build.run(Build.java:7)";
+
+fn headline(deploy: &Deploy) -> &str {
+    deploy.failure.as_ref().map_or("", |failure| &failure.headline)
+}
+
+fn failed_step(deploy: &Deploy) -> Option<StepKind> {
+    deploy.steps.iter().find(|step| step.state == StepState::Failed).map(|step| step.kind)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn flinks_error_replies_give_the_root_cause_and_what_to_do() {
+    let setup = Setup::watching(&[]).await;
+    let class = |name: &str| name.to_owned();
+    for (reply, cause, advice) in [
+        ("cause", "FileNotFoundException: /etc/acme/customers.yaml", None),
+        (
+            "missing",
+            "ClassNotFoundException: com.acme.missing.KafkaGlue",
+            Some(Advice::MissingClass { class: class("com.acme.missing.KafkaGlue") }),
+        ),
+        (
+            "no-entry-class",
+            "ClassNotFoundException: com.acme.NoSuchMain",
+            Some(Advice::MissingEntryClass { class: class("com.acme.NoSuchMain") }),
+        ),
+        ("noexec", "No jobs included in application.", Some(Advice::NoExecute)),
+        (
+            "sql",
+            "SqlValidatorException: Column 'amuont' not found",
+            Some(Advice::BadSql { line: 2, column: 7 }),
+        ),
+        ("syntax", "ParseException: Encountered \"clicks\"", Some(Advice::BadSql { line: 1, column: 21 })),
+    ] {
+        assert_eq!(setup.service.deploy(ME, reply).await.unwrap().outcome, Outcome::Awaited);
+        let report = format!(r#"{{"error": {}}}"#, capture(&format!("reply-{reply}.json")));
+        setup.service.register(ME, reply, serde_json::from_str(&report).unwrap()).await.unwrap();
+        let deploy = setup.service.deploy(ME, reply).await.unwrap();
+        assert!(headline(&deploy).contains(cause), "{reply}: {}", headline(&deploy));
+        assert_eq!(
+            (deploy.outcome, failed_step(&deploy), deploy.evidence),
+            (Outcome::Failed, Some(StepKind::Building), Some(Evidence::Report))
+        );
+        let failure = deploy.failure.unwrap();
+        assert_eq!(failure.advice, advice, "{reply}");
+        assert_eq!(
+            failure.user_frame.is_some_and(|frame| frame.starts_with("com.acme.broken.Broken.main(")),
+            !reply.starts_with("no"),
+            "{reply}"
+        );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn failed_launches_are_found_in_a_jobmanagers_log_with_or_without_threads() {
+    let with_threads = capture("failed-launches.log");
+    let without_thread = |line: &str| match (line.find(" ["), line.find("] [] ")) {
+        (Some(start), Some(end)) if line.starts_with("20") => {
+            format!("{}{}\n", &line[..start], &line[end + 4..])
+        }
+        _ => format!("{line}\n"),
+    };
+    for (log, is_shared) in
+        [(with_threads.lines().map(without_thread).collect(), true), (with_threads.clone(), false)]
+    {
+        let setup = Setup::watching(&[]).await;
+        setup.import(&[log]);
+        let mut deploys = setup.service.deploys(ME, Default::default()).await.unwrap().deploys;
+        deploys.reverse();
+        let causes = [
+            "FileNotFoundException",
+            "",
+            "SqlValidatorException",
+            "ParseException",
+            "No jobs included",
+            "ClassNotFoundException",
+        ];
+        assert_eq!(deploys.len(), causes.len());
+        for (deploy, cause) in deploys.iter().zip(causes) {
+            assert!(
+                deploy.outcome == Outcome::Failed && headline(deploy).contains(cause),
+                "{cause}: {deploy:?}"
+            );
+            assert_eq!(deploy.cause_is_missing, cause.is_empty(), "Flink does not log a missing class");
+        }
+        let deploy = setup.service.deploy(ME, &deploys[2].id).await.unwrap();
+        let lines =
+            setup.service.logs(ME, deploy.log.unwrap(), PageRequest::default()).await.unwrap().records;
+        assert_eq!((lines.len(), deploy.log_is_shared), (4, is_shared));
+        assert!(lines[1].message.starts_with("[sql]") && deploy.failure.unwrap().causes.len() == 4);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_error_line_alone_is_not_a_failed_deploy() {
+    let setup = Setup::watching(&[]).await;
+    let own = |run: &str, message: &str| {
+        keyed_line(&format!("{run}.0"), "main", message)
+            .replace("org.apache.flink.client.EmbeddedExecutor", "com.acme.Build")
+    };
+    let traced = format!("cannot build\n{TRACE}");
+    setup.import(&[
+        own("bare", "cannot reach the registry"),
+        own("recovered", &traced) + &own("recovered", "using the default").replace("ERROR", "INFO "),
+        own("submitted", &traced) + &keyed_line("submitted.0", "main", &format!("Job {JOB_A} is submitted.")),
+        own("ran", &traced) + &keyed_line("ran.1", "Map (1/1)#0", "a record"),
+        own("silent", &traced),
+        keyed_line("stated.0", "main", &format!("Could not execute application: \n{TRACE}")),
+    ]);
+    use Outcome::*;
+    for (run, outcome) in [
+        ("bare", Unknown),
+        ("recovered", Unknown),
+        ("submitted", Submitted),
+        ("ran", Succeeded),
+        ("silent", LikelyFailed),
+        ("stated", Failed),
+    ] {
+        let deploy = setup.service.deploy(ME, run).await.unwrap();
+        let cause =
+            if matches!(outcome, Failed | LikelyFailed) { "IllegalStateException: no schema" } else { "" };
+        assert_eq!((deploy.outcome, headline(&deploy)), (outcome, cause), "{run}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_job_that_is_accepted_and_never_runs_fails_at_scheduling() {
+    let flink = Flink::running(&[JOB_A]).await;
+    let trace = "java.util.concurrent.CompletionException: x\n\tat java.base/java.lang.Thread.run(Thread.java:1)\n\
+        Caused by: org.apache.flink.runtime.jobmanager.scheduler.NoResourceAvailableException: Could not acquire the minimum required resources.\n";
+    flink.reply(
+        &format!("/jobs/{JOB_A}/exceptions"),
+        json!({"exceptionHistory": {"entries": [{"stacktrace": trace, "timestamp": 2000}]}}),
+    );
+    let setup = Setup::watching(&[("east", &flink.url)]).await;
+    setup.await_instances(1).await;
+    let deploy = async || setup.service.deploy(ME, JOB_A).await.unwrap();
+    assert_eq!(
+        (deploy().await.outcome, deploy().await.failure.unwrap().advice),
+        (Outcome::UnderWay, Some(Advice::NoSlots))
+    );
+    flink.set_jobs(&[JOB_A], "FAILED");
+    eventually(async || deploy().await.outcome == Outcome::Failed).await;
+    assert_eq!(
+        (failed_step(&deploy().await), deploy().await.evidence),
+        (Some(StepKind::Scheduling), Some(Evidence::Flink))
+    );
+}
