@@ -10,7 +10,7 @@ mod partition;
 mod pushed;
 
 pub use file::{FileError, Import, LogFile, ReadOptions, process_of};
-pub use kafka::{Kafka, KafkaSettings};
+pub use kafka::{Expired, Kafka, KafkaSettings, KafkaVitals};
 pub use live::{Chunk, Live, Recent};
 pub use partition::{Message, Partition};
 pub use pushed::store_numbered;

@@ -19,12 +19,25 @@ pub struct Cluster {
     pub problem: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// It can hold secrets, so it has no `Debug` and is never sent back.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ClusterAddress {
-    /// The REST endpoint, such as `http://flink.example:8081`.
+    /// The REST endpoint, such as `http://flink.example:8081`. It can have a user and a password.
     pub url: String,
+    /// Sent as `Authorization: Bearer`.
+    #[serde(default)]
+    pub token: Option<String>,
+    /// The certificates of a private authority, in PEM, to trust beside the system's.
+    #[serde(default)]
+    pub ca: Option<String>,
+}
+
+impl ClusterAddress {
+    pub fn at(url: impl Into<String>) -> Self {
+        Self { url: url.into(), token: None, ca: None }
+    }
 }
 
 /// What every page needs to explain itself, an empty one above all.
@@ -39,6 +52,12 @@ pub struct Overview {
     pub topics: Vec<String>,
     /// Why Kafka's records are not being stored right now.
     pub ingest_problem: Option<String>,
+    /// How many of Kafka's records wait to be stored, once the oldest has waited over a minute.
+    pub ingest_behind: Option<u64>,
+    /// Records that Kafka deleted before they were read, as noticed in the last week.
+    pub missed_records: u64,
+    /// Why the store cannot be read right now.
+    pub store_problem: Option<String>,
     pub clusters: Vec<Cluster>,
 }
 

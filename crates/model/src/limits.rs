@@ -53,3 +53,12 @@ pub const TRACE_BYTES: usize = 256 << 10;
 
 /// Deploys in one list.
 pub const LISTED_DEPLOYS: usize = 1000;
+
+/// Open tails on one server. Each takes a file descriptor and a little memory.
+pub const FOLLOWERS: usize = 2000;
+
+/// Searches that read messages' text at once. More wait their turn, and pages do not wait for them.
+pub const RUNNING_SEARCHES: usize = 4;
+
+/// Such searches that run or wait. More are refused, since they would wait too long to be of use.
+pub const QUEUED_SEARCHES: usize = 64;

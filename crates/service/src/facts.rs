@@ -2,8 +2,8 @@
 
 use logvane_flink::{Incident, Plan};
 use logvane_model::{
-    Evidence, FailedCheckpoint, GoodCheckpoint, JobState, RegisteredEdge, RegisteredNode, ReportedOutcome,
-    Time, limits,
+    ClusterAddress, Evidence, FailedCheckpoint, GoodCheckpoint, JobState, RegisteredEdge, RegisteredNode,
+    ReportedOutcome, Time, limits,
 };
 use logvane_store::{Fact, FactKey};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub struct AddedCluster {
     pub name: String,
     /// `None` once it is removed, since an HBase delete could hide a later put.
-    pub url: Option<String>,
+    pub address: Option<ClusterAddress>,
 }
 
 impl Fact for AddedCluster {

@@ -18,11 +18,12 @@ mod setup;
 mod sources;
 mod tokens;
 mod upkeep;
+mod vitals;
 
 use std::{sync::Arc, time::Duration};
 
 use logvane_ingest::{Kafka, KafkaSettings, Live, ReadOptions};
-use logvane_model::{ClusterAddress, Error, Overview, Result, StoreKind};
+use logvane_model::{ClusterAddress, Error, Result};
 use logvane_store::{Store, Tally};
 use parking_lot::Mutex;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -30,6 +31,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 pub use caller::Caller;
 pub use logs::Tail;
 pub use sources::Numbering;
+pub use vitals::Vitals;
 
 use crate::{
     caller::Right,
@@ -72,6 +74,8 @@ struct Core {
     occurrences: Kept<String, problems::Occurrences>,
     health: HealthCache,
     switchboard: Switchboard,
+    probe: Mutex<vitals::Probe>,
+    turns: logs::Turns,
     credentials: tokens::Credentials,
     progress: ProgressCache,
     stopping: CancellationToken,
@@ -93,6 +97,7 @@ impl Service {
             *service.0.kafka.lock() = Some(service.blocking(start).await?);
         }
         service.follow_switches().await?;
+        service.keep_probing().await?;
         service.spawn(service.clone().keep_tidy(duties.retention));
         Ok(service)
     }
@@ -105,19 +110,6 @@ impl Service {
         // A panic there has been logged.
         let _ = tokio::task::spawn_blocking(|| drop(kafka)).await;
         self.0.tasks.wait().await;
-    }
-
-    pub async fn overview(&self, caller: &Caller) -> Result<Overview> {
-        caller.require(Right::Read)?;
-        let kafka = self.0.kafka.lock();
-        Ok(Overview {
-            recording: self.0.recording,
-            caller: caller.identity(),
-            store: if self.0.store.is_shared() { StoreKind::Hbase } else { StoreKind::Embedded },
-            topics: kafka.as_ref().map(|kafka| kafka.topics().to_vec()).unwrap_or_default(),
-            ingest_problem: kafka.as_ref().and_then(Kafka::problem),
-            clusters: self.0.clusters.list(),
-        })
     }
 
     fn with(store: Arc<Store>, duties: &Duties) -> Self {
@@ -135,6 +127,8 @@ impl Service {
             occurrences: Kept::default(),
             health: HealthCache::default(),
             switchboard: Switchboard::default(),
+            probe: Mutex::default(),
+            turns: logs::Turns::default(),
             credentials: tokens::Credentials::default(),
             progress: ProgressCache::default(),
             stopping: CancellationToken::new(),

@@ -27,7 +27,7 @@ pub use catalog::{
 };
 pub use engine::Engine;
 pub use error::{Result, StoreError};
-pub use flume::FLUME_SOURCE;
+pub use flume::{FLUME_SOURCE, FlumeRows};
 pub use merge::MergeRules;
 pub use search::{Cancel, Found, Hit, Matcher, OwnerScope, Search, Tally};
 pub use store::Store;

@@ -2,6 +2,7 @@
 //! configuration file.
 
 mod config_file;
+mod flink;
 mod operating;
 mod shared;
 
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+pub use flink::FlinkClusters;
 pub use operating::{Debug, DebugAction, Deploy, Doctor, Token, TokenAction};
 pub use shared::{AccessOptions, Listening, Reading, StoreChoice, StoreOrServer};
 
@@ -64,18 +66,11 @@ pub struct Serve {
     #[command(flatten)]
     pub listening: Listening,
 
-    /// A Flink cluster to watch; can be repeated
-    #[arg(
-        long,
-        value_name = "[NAME=]URL",
-        env = "LOGVANE_FLINK",
-        hide_env_values = true,
-        value_delimiter = ','
-    )]
-    pub flink: Vec<String>,
+    #[command(flatten)]
+    pub flink: FlinkClusters,
 
     /// Drop logs older than this, such as 30d [default: keep everything]
-    #[arg(long, value_name = "AGE", env = "LOGVANE_RETENTION")]
+    #[arg(long, value_name = "AGE", env = "LOGVANE_RETENTION", help_heading = "Store")]
     pub retention: Option<String>,
 
     /// Read logs from these brokers, with commas between them
@@ -101,6 +96,10 @@ pub struct Serve {
         help_heading = "Kafka"
     )]
     pub kafka_option: Vec<String>,
+
+    /// Also write this topic's messages to --flume-table, exactly as Flume did
+    #[arg(long, value_name = "TOPIC", env = "LOGVANE_KEEP_FLUME_TABLE", help_heading = "Kafka")]
+    pub keep_flume_table: Option<String>,
 
     #[command(flatten)]
     pub reading: Reading,

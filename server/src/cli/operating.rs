@@ -9,7 +9,7 @@ use clap::{
 use logvane_model::{Platform, Role, Route};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
-use super::StoreOrServer;
+use super::{FlinkClusters, StoreOrServer};
 
 #[derive(Args)]
 pub struct Debug {
@@ -112,15 +112,8 @@ pub struct Doctor {
     #[arg(long, value_name = "NAME")]
     pub cluster: Option<String>,
 
-    /// A cluster to check when no server is running; can be repeated
-    #[arg(
-        long,
-        value_name = "[NAME=]URL",
-        env = "LOGVANE_FLINK",
-        hide_env_values = true,
-        value_delimiter = ','
-    )]
-    pub flink: Vec<String>,
+    #[command(flatten)]
+    pub flink: FlinkClusters,
 
     #[command(flatten)]
     pub target: StoreOrServer,

@@ -12,12 +12,9 @@ use logvane_model::{ClusterCheck, Overview, RecipeRequest};
 use logvane_service::{Duties, Service};
 use logvane_store::Store;
 
-use super::{
-    serve,
-    words::{counted, local_time, printable},
-};
+use super::words::{counted, local_time, printable};
 use crate::{
-    cli::Doctor,
+    cli::{Doctor, FlinkClusters},
     door::{Door, Missing},
 };
 
@@ -59,6 +56,11 @@ pub async fn run(options: Doctor) -> Result<ExitCode> {
                     .unwrap_or(&format!("reading {}", overview.topics.join(", "))),
             ));
         }
+        let behind = overview.ingest_behind.map(|records| format!("{} behind", counted(records, "record")));
+        let missed = (overview.missed_records > 0).then(|| {
+            format!("{} expired in Kafka before they were read", counted(overview.missed_records, "record"))
+        });
+        lines.extend(behind.iter().chain(&missed).map(|problem| row("Ingest", problem)));
         if checks.is_empty() {
             lines.push(row("Clusters", "none; watch one with `logvane serve --flink URL`"));
         }
@@ -71,11 +73,10 @@ pub async fn run(options: Doctor) -> Result<ExitCode> {
 
 async fn check_without_server(
     store: &Arc<Store>,
-    flink: Vec<String>,
+    flink: FlinkClusters,
 ) -> Result<(Overview, Vec<ClusterCheck>)> {
     let service =
-        Service::start(store.clone(), Duties { clusters: serve::clusters(flink), ..Duties::default() })
-            .await?;
+        Service::start(store.clone(), Duties { clusters: flink.addresses()?, ..Duties::default() }).await?;
     let door = Door::Local(service.clone(), store.clone());
     // Every poll has a time limit, so this ends.
     while door

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use logvane_ingest::{KafkaSettings, ReadOptions};
-use logvane_model::{ClusterAddress, Time};
+use logvane_model::Time;
 use logvane_service::{Duties, Service};
 
 use crate::{
@@ -16,11 +16,27 @@ use crate::{
 const DEFAULT_TOPIC: &str = "_log_flink";
 
 pub async fn run(options: Serve) -> Result<()> {
-    let Serve { listening, flink, retention, kafka, topic, kafka_option, reading, store: choice } = options;
+    let Serve {
+        listening,
+        flink,
+        retention,
+        kafka,
+        topic,
+        kafka_option,
+        keep_flume_table,
+        reading,
+        store: choice,
+    } = options;
     let reading = reading.checked()?;
+    let kafka = kafka_settings(kafka, topic, kafka_option, &reading)?;
+    if let Some(topic) = &keep_flume_table
+        && (choice.flume_table.is_none() || !kafka.as_ref().is_some_and(|kafka| kafka.topics.contains(topic)))
+    {
+        bail!("--keep-flume-table {topic} needs --flume-table to write to, and --kafka with that --topic");
+    }
     let duties = Duties {
-        clusters: clusters(flink),
-        kafka: kafka_settings(kafka, topic, kafka_option, &reading)?,
+        clusters: flink.addresses()?,
+        kafka: kafka.map(|kafka| KafkaSettings { flume_topic: keep_flume_table, ..kafka }),
         retention: retention.as_deref().map(retention_from).transpose()?,
         reading,
         recording: false,
@@ -40,23 +56,6 @@ pub async fn run(options: Serve) -> Result<()> {
         .transpose()?;
     listener.greet(&service, "").await?;
     listener.serve(service).await
-}
-
-/// A cluster with no name is `flink`, then `flink-2`: its URL can change, so that cannot be its name.
-pub fn clusters(flags: Vec<String>) -> Vec<(String, ClusterAddress)> {
-    let mut unnamed = 0;
-    let cluster =
-        |flag: String| match flag.split_once('=').filter(|(name, _)| !name.contains([':', '/', '?'])) {
-            Some((name, url)) => (name.trim().into(), ClusterAddress { url: url.into() }),
-            None => {
-                unnamed += 1;
-                (
-                    if unnamed == 1 { "flink".into() } else { format!("flink-{unnamed}") },
-                    ClusterAddress { url: flag },
-                )
-            }
-        };
-    flags.into_iter().map(cluster).collect()
 }
 
 fn kafka_settings(
@@ -90,6 +89,7 @@ fn kafka_settings(
             .collect::<Option<_>>()
             .context("write each --kafka-option as KEY=VALUE")?,
         reading: reading.settings()?,
+        flume_topic: None,
     }))
 }
 

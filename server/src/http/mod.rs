@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod guard;
+mod metrics;
 mod sign_in;
 
 use std::{
@@ -18,7 +19,7 @@ use logvane_model::{Role, TokenRequest};
 use logvane_service::{Caller, Service};
 use tokio::{
     net::{TcpListener, lookup_host},
-    signal::unix::{SignalKind, signal},
+    signal::unix::{Signal, SignalKind, signal},
     sync::oneshot,
 };
 use tower_http::{CompressionLevel, compression::CompressionLayer};
@@ -37,6 +38,8 @@ pub struct Listener {
     /// Empty, or with a slash at the start and none at the end.
     base_path: String,
     access: Access,
+    /// Caught from the start, so that one that comes early still stops the server cleanly.
+    stop_signals: [Signal; 2],
 }
 
 impl Listener {
@@ -48,7 +51,8 @@ impl Listener {
         let access = Access::new(access, address.ip())?;
         let socket = (TcpListener::bind(address).await)
             .with_context(|| format!("cannot listen on {address}; choose another address with --listen"))?;
-        Ok(Self { address: socket.local_addr()?, socket, base_path, access })
+        let stop_signals = [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?];
+        Ok(Self { stop_signals, address: socket.local_addr()?, socket, base_path, access })
     }
 
     /// Its address on this machine.
@@ -84,8 +88,7 @@ impl Listener {
 
     /// Serves until Ctrl-C or SIGTERM, then stops the service.
     pub async fn serve(self, service: Service) -> Result<()> {
-        let (mut interrupted, mut terminated) =
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let [mut interrupted, mut terminated] = self.stop_signals;
         let (drain, draining) = oneshot::channel::<()>();
         // A tail's small messages must not wait for each other.
         let socket = self.socket.tap_io(|stream| drop(stream.set_nodelay(true)));
@@ -112,16 +115,22 @@ impl Listener {
 fn routes(gate: Gate) -> Router {
     let gate = Arc::new(gate);
     let Gate { service, base_path, .. } = &*gate;
+    let metrics = Arc::new(metrics::Requests::default());
     let health = || get(async || "ok\n");
     let mut routes = site::routes(service.clone(), base_path)
         .nest(&format!("{base_path}/api"), api::routes(service.clone(), base_path))
         .merge(sign_in::routes(gate.clone()))
+        .route(
+            &format!("{base_path}/metrics"),
+            get(metrics::serve).with_state((metrics.clone(), service.clone())),
+        )
         .route(&format!("{base_path}/healthz"), health());
     if !base_path.is_empty() {
         let home = Redirect::temporary(&format!("{base_path}/"));
         routes = routes.route("/healthz", health()).route("/", get(async || home));
     }
     routes
+        .layer(middleware::from_fn_with_state(metrics, metrics::measure))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
         .layer(middleware::from_fn_with_state(gate.clone(), guard::check))
 }

@@ -8,6 +8,16 @@ use serde::Deserialize;
 pub enum FlinkError {
     #[error("`{url}` is not the URL of a Flink cluster: {problem}; write one such as http://localhost:8081")]
     BadUrl { url: String, problem: String },
+    #[error("a cluster's token must be one line of plain text")]
+    BadToken,
+    #[error(
+        "a cluster's CA holds no certificate; give PEM text, which starts with -----BEGIN CERTIFICATE-----"
+    )]
+    BadAuthority,
+    #[error(
+        "cannot trust {url} ({cause}); if a private authority signed its certificate, give that with --flink-ca"
+    )]
+    Untrusted { url: String, cause: String },
     #[error(
         "cannot reach Flink at {url} ({cause}); check that the cluster runs and that this is its REST address"
     )]
@@ -20,7 +30,9 @@ pub enum FlinkError {
          ?proxyapproved=true to the URL"
     )]
     WebPage { url: String },
-    #[error("{url} refused access (HTTP {status}); give the user and password as http://user:password@host")]
+    #[error(
+        "{url} refused access (HTTP {status}); give the user and password as http://user:password@host, or a token with --flink-token"
+    )]
     Denied { url: String, status: u16 },
     #[error(
         "Flink at {url} has no leader at the moment (HTTP 503); wait for a JobManager to start or take over"
@@ -54,9 +66,11 @@ impl FlinkError {
         }
         let error = error.without_url();
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        Self::Unreachable {
-            url: url.into(),
-            cause: causes.last().map(ToString::to_string).unwrap_or_default(),
+        let (url, cause) = (url.into(), causes.last().map(ToString::to_string).unwrap_or_default());
+        if cause.contains("invalid peer certificate") {
+            Self::Untrusted { url, cause }
+        } else {
+            Self::Unreachable { url, cause }
         }
     }
 

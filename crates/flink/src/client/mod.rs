@@ -9,8 +9,11 @@ use std::{collections::BTreeMap, fmt, io, time::Duration};
 
 use bytes::Bytes;
 use futures::{Stream, StreamExt, stream};
-use logvane_model::{FlinkFile, FlinkProcess, JobState};
-use reqwest::{RequestBuilder, Response, header::CONTENT_TYPE};
+use logvane_model::{ClusterAddress, FlinkFile, FlinkProcess, JobState};
+use reqwest::{
+    Certificate, RequestBuilder, Response,
+    header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue},
+};
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 
@@ -47,14 +50,33 @@ impl fmt::Debug for Client {
 impl Client {
     /// Takes `host:port`, or any URL of Flink's UI. It sends no request.
     pub fn new(url: &str) -> Result<Self, FlinkError> {
+        Self::of(&ClusterAddress::at(url))
+    }
+
+    pub fn of(ClusterAddress { url, token, ca }: &ClusterAddress) -> Result<Self, FlinkError> {
         let address = Address::new(url)?;
+        let mut headers = HeaderMap::new();
+        if let Some(token) = token {
+            let mut bearer =
+                HeaderValue::try_from(format!("Bearer {}", token.trim())).or(Err(FlinkError::BadToken))?;
+            bearer.set_sensitive(true);
+            headers.insert(AUTHORIZATION, bearer);
+        }
+        let read = |pem: &String| {
+            Certificate::from_pem_bundle(pem.as_bytes()).ok().filter(|found| !found.is_empty())
+        };
+        let authorities = ca.as_ref().map_or(Some(Vec::new()), read).ok_or(FlinkError::BadAuthority)?;
         install_tls();
         let builder = || {
-            let builder = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).referer(false);
+            let builder = reqwest::Client::builder()
+                .connect_timeout(CONNECT_TIMEOUT)
+                .referer(false)
+                .default_headers(headers.clone());
             if address.is_loopback() { builder.no_proxy() } else { builder }
         };
         // A bare container has no root certificates, and plain HTTP needs none.
-        let http = builder().build().or_else(|_| builder().tls_certs_only([]).build());
+        let http = builder().tls_certs_merge(authorities.clone()).build();
+        let http = http.or_else(|_| builder().tls_certs_only(authorities).build());
         let http = http.map_err(|error| FlinkError::from_transport(&address.shown, error))?;
         Ok(Self { http, address, request_timeout: REQUEST_TIMEOUT, file_idle_timeout: FILE_IDLE_TIMEOUT })
     }

@@ -5,6 +5,7 @@ mod faults;
 mod layout;
 mod plans;
 mod runtime;
+mod secured;
 
 use axum::{Router, routing::get};
 use logvane_flink::{Client, Plan};

@@ -38,10 +38,7 @@ async fn failures_checkpoints_and_health_read_alike_on_both_versions() {
             client.health("j", checkpoints.completed.last().map(|checkpoint| checkpoint.id)).await.unwrap();
         let source = &health["cbc357ccb763df2852fee8c4fc7d55f2"];
         assert_eq!((health.len(), source.state.as_str(), source.back_pressure), (5, "RUNNING", Some(0.0)));
-        assert!(
-            source.state_bytes.is_some() && source.busy.is_some(),
-            "{source:?}"
-        );
+        assert!(source.state_bytes.is_some() && source.busy.is_some(), "{source:?}");
         assert_eq!(client.failed_applications().await.unwrap(), [], "neither has that route here");
         assert_eq!(client.checkpoints("without-checkpointing").await.unwrap(), Default::default());
     }

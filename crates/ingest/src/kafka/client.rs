@@ -2,7 +2,10 @@
 
 use std::{
     collections::BTreeMap,
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -10,14 +13,14 @@ use logvane_model::{Error, Time};
 use logvane_store::{SourceKind, Store};
 use parking_lot::Mutex;
 use rdkafka::{
-    ClientConfig, ClientContext, Message as _,
+    ClientConfig, ClientContext, Message as _, Statistics,
     config::RDKafkaLogLevel,
     consumer::{BaseConsumer, Consumer as _, ConsumerContext, Rebalance},
     error::{KafkaError, RDKafkaErrorCode},
     message::BorrowedMessage,
 };
 
-use super::{KafkaSettings, SessionError, Shared, topic_id::topic_id};
+use super::{KafkaSettings, KafkaVitals, SessionError, Shared, topic_id::topic_id};
 use crate::{Message, Partition};
 
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
@@ -46,9 +49,14 @@ pub struct Context {
     rebalanced: AtomicBool,
     /// librdkafka's own account of why a broker cannot be reached.
     last_failure: Mutex<Option<String>>,
+    vitals: Arc<Mutex<KafkaVitals>>,
 }
 
 impl Context {
+    pub fn reporting_to(vitals: &Arc<Mutex<KafkaVitals>>) -> Self {
+        Self { vitals: vitals.clone(), ..Self::default() }
+    }
+
     /// Whether partitions were given or taken since the last call.
     pub fn take_rebalanced(&self) -> bool {
         self.rebalanced.load(Ordering::Relaxed) && self.rebalanced.swap(false, Ordering::Relaxed)
@@ -58,6 +66,10 @@ impl Context {
 impl ClientContext for Context {
     fn log(&self, _level: RDKafkaLogLevel, facility: &str, message: &str) {
         tracing::debug!("librdkafka {facility}: {message}");
+    }
+
+    fn stats(&self, statistics: Statistics) {
+        self.vitals.lock().note_lag(&statistics);
     }
 
     fn error(&self, error: KafkaError, reason: &str) {

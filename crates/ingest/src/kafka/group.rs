@@ -6,7 +6,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use logvane_store::Writer;
+use logvane_model::Time;
+use logvane_store::{FlumeRows, Writer};
 use rdkafka::{
     Message as _, Offset, TopicPartitionList,
     consumer::{CommitMode, Consumer as _},
@@ -17,6 +18,7 @@ use rdkafka::{
 use super::{
     RETRY_AFTER, SessionError, Shared,
     client::{self, Consumer, Context, Topics},
+    expiry,
 };
 use crate::Partition;
 
@@ -29,8 +31,12 @@ const IDLE_POLL: Duration = Duration::from_millis(100);
 const CHECK_EVERY: Duration = Duration::from_secs(3);
 
 pub fn run(shared: &Shared) {
-    let consumer = client::config(&shared.settings, &shared.store).create_with_context(Context::default());
+    let mut config = client::config(&shared.settings, &shared.store);
+    let consumer = config
+        .set("statistics.interval.ms", "2000")
+        .create_with_context(Context::reporting_to(&shared.vitals));
     if let Err(error) = consumer.map_err(Into::into).and_then(|consumer| Session::run(shared, &consumer)) {
+        shared.vitals.lock().failures += 1;
         shared.set_problem(Some(error.to_string()));
         thread::park_timeout(RETRY_AFTER);
     }
@@ -43,11 +49,19 @@ struct Session<'a> {
     writer: Writer<'a>,
     /// By the topic's place in the settings, and the partition's number.
     partitions: HashMap<(usize, i32), Reading>,
-    /// When the oldest record that is not durable was read.
-    waiting_since: Option<Instant>,
+    flume_rows: FlumeRows,
+    unstored: Option<Unstored>,
     checked: Instant,
     /// What the consumer has complained of since the last check.
     complaint: Option<KafkaError>,
+}
+
+/// The records that were read and are not durable yet.
+struct Unstored {
+    since: Instant,
+    count: u64,
+    /// When the last was sent to Kafka.
+    sent: Option<Time>,
 }
 
 struct Reading {
@@ -68,7 +82,8 @@ impl Session<'_> {
             topics,
             writer: Writer::new(&*shared.store),
             partitions: HashMap::new(),
-            waiting_since: None,
+            flume_rows: FlumeRows::default(),
+            unstored: None,
             checked: Instant::now(),
             complaint: None,
         };
@@ -92,8 +107,8 @@ impl Session<'_> {
             Some(Err(error)) => self.complaint = Some(error),
             _ => {}
         }
-        let is_due = match self.waiting_since {
-            Some(since) => since.elapsed() >= flush_after,
+        let is_due = match &self.unstored {
+            Some(Unstored { since, .. }) => since.elapsed() >= flush_after,
             None => self.checked.elapsed() >= CHECK_EVERY,
         };
         if is_due { self.commit(CommitMode::Async) } else { Ok(true) }
@@ -114,7 +129,8 @@ impl Session<'_> {
                 let (partition, _) =
                     client::open_partition(self.shared, self.consumer, (name, topic), number)?;
                 self.writer.begin(partition.source(), message.offset);
-                slot.insert(Reading { partition, next: message.offset })
+                let next = expiry::stored_until(&self.shared.store, partition.source())?.unwrap_or(u64::MAX);
+                slot.insert(Reading { partition, next: next.min(message.offset) })
             }
         };
         if message.offset < reading.next {
@@ -122,17 +138,34 @@ impl Session<'_> {
             return Ok(false);
         }
         let source = reading.partition.source();
+        // Transactions leave gaps of one all the time; an expiry follows a pause.
+        if message.offset > reading.next + u64::from(self.unstored.is_some()) {
+            expiry::check_gap(
+                &self.shared.store,
+                self.consumer,
+                (name, number),
+                source,
+                reading.next..message.offset,
+            )?;
+        }
         reading
             .partition
             .read(&message, |time, event| self.writer.append(source, message.offset, time, event))?;
         reading.next = message.offset + 1;
-        self.waiting_since.get_or_insert_with(Instant::now);
+        if self.shared.settings.flume_topic.as_deref() == Some(name) {
+            self.flume_rows.add(&self.shared.store, message.value, message.offset)?;
+        }
+        let unstored =
+            self.unstored.get_or_insert_with(|| Unstored { since: Instant::now(), count: 0, sent: None });
+        (unstored.count, unstored.sent) = (unstored.count + 1, message.timestamp);
         Ok(true)
     }
 
     fn flush(&mut self) -> Result<(), SessionError> {
-        if self.waiting_since.take().is_some() {
+        if let Some(Unstored { count, sent, .. }) = self.unstored.take() {
             self.writer.commit(None)?;
+            self.flume_rows.write(&self.shared.store)?;
+            self.shared.vitals.lock().note_stored(count, sent);
             self.shared.live.wake_followers();
         }
         Ok(())

@@ -5,9 +5,11 @@
 //! what is durable.
 
 mod client;
+mod expiry;
 mod group;
 mod tail;
 mod topic_id;
+mod vitals;
 
 use std::{
     sync::{
@@ -24,6 +26,7 @@ use logvane_store::{Store, StoreError};
 use parking_lot::Mutex;
 use rdkafka::error::KafkaError;
 
+pub use self::{expiry::Expired, vitals::KafkaVitals};
 use crate::Live;
 
 const RETRY_AFTER: Duration = Duration::from_secs(1);
@@ -35,6 +38,8 @@ pub struct KafkaSettings {
     /// Passed to librdkafka as they are. They can hold secrets.
     pub options: Vec<(String, String)>,
     pub reading: Settings,
+    /// The topic whose messages are also written to the store's Flume table.
+    pub flume_topic: Option<String>,
 }
 
 /// Reads Kafka until it is dropped, which stores what was read and leaves the group.
@@ -48,7 +53,7 @@ struct Shared {
     store: Arc<Store>,
     live: Arc<Live>,
     stopping: AtomicBool,
-    problem: Mutex<Option<String>>,
+    vitals: Arc<Mutex<KafkaVitals>>,
 }
 
 /// Why a session ended.
@@ -72,7 +77,7 @@ impl Kafka {
             store,
             live,
             stopping: AtomicBool::new(false),
-            problem: Mutex::default(),
+            vitals: Arc::default(),
         });
         let spawn = |name: &str, run: fn(&Shared)| {
             let shared = shared.clone();
@@ -91,9 +96,8 @@ impl Kafka {
         &self.shared.settings.topics
     }
 
-    /// Why records are not being stored right now.
-    pub fn problem(&self) -> Option<String> {
-        self.shared.problem.lock().clone()
+    pub fn vitals(&self) -> KafkaVitals {
+        self.shared.vitals.lock().clone()
     }
 }
 
@@ -116,7 +120,7 @@ impl Shared {
 
     /// Logs a problem when it first appears and when it is gone, and not in between.
     fn set_problem(&self, problem: Option<String>) {
-        let mut known = self.problem.lock();
+        let known = &mut self.vitals.lock().problem;
         match &problem {
             _ if *known == problem => return,
             Some(problem) => tracing::warn!("{problem}"),

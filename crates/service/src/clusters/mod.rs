@@ -36,8 +36,7 @@ pub(crate) struct Clusters {
 }
 
 struct Watched {
-    /// As given, so it may hold a password.
-    address: String,
+    address: ClusterAddress,
     from_flag: bool,
     client: Client,
     status: Arc<Mutex<Status>>,
@@ -109,8 +108,8 @@ impl Service {
     /// Adds a cluster, or changes its URL.
     pub async fn put_cluster(&self, caller: &Caller, name: &str, address: ClusterAddress) -> Result<Cluster> {
         caller.require(Right::Operate)?;
-        client_for(name, &address.url)?;
-        self.store_cluster(AddedCluster { name: name.into(), url: Some(address.url) }).await?;
+        client_for(name, &address)?;
+        self.store_cluster(AddedCluster { name: name.into(), address: Some(address) }).await?;
         self.cluster(caller, name).await
     }
 
@@ -118,7 +117,7 @@ impl Service {
     pub async fn remove_cluster(&self, caller: &Caller, name: &str) -> Result<()> {
         caller.require(Right::Operate)?;
         self.0.clusters.client(name)?;
-        self.store_cluster(AddedCluster { name: name.into(), url: None }).await
+        self.store_cluster(AddedCluster { name: name.into(), address: None }).await
     }
 
     pub(crate) async fn watch_clusters(&self, from_flags: Vec<(String, ClusterAddress)>) -> Result<()> {
@@ -128,7 +127,7 @@ impl Service {
                     "two clusters are called {name}; write --flink NAME=URL for each"
                 )));
             }
-            self.watch(name, address.url, true)?;
+            self.watch(name, address, true)?;
         }
         self.sync_clusters().await?;
         if self.0.store.is_shared() {
@@ -147,20 +146,22 @@ impl Service {
         let _alone = self.0.clusters.syncing.lock().await;
         let added: Vec<AddedCluster> =
             self.blocking(|core| Ok(core.store.catalog().list(&FactKey::ALL)?)).await?;
-        for AddedCluster { name, url } in added {
+        for AddedCluster { name, address } in added {
             let mut watched = self.0.clusters.watched.lock();
-            if watched.get(&name).is_some_and(|known| known.from_flag || Some(&known.address) == url.as_ref())
+            if watched
+                .get(&name)
+                .is_some_and(|known| known.from_flag || Some(&known.address) == address.as_ref())
             {
                 continue;
             }
             watched.remove(&name);
             drop(watched);
-            url.map(|url| self.watch(name, url, false)).transpose()?;
+            address.map(|address| self.watch(name, address, false)).transpose()?;
         }
         Ok(())
     }
 
-    fn watch(&self, name: String, address: String, from_flag: bool) -> Result<()> {
+    fn watch(&self, name: String, address: ClusterAddress, from_flag: bool) -> Result<()> {
         let (client, status) = (client_for(&name, &address)?, Arc::<Mutex<Status>>::default());
         let task = self.spawn(watcher::Watcher::new(self, &name, &client, &status).run());
         self.0.clusters.watched.lock().insert(name, Watched { address, from_flag, client, status, task });
@@ -168,9 +169,9 @@ impl Service {
     }
 }
 
-fn client_for(name: &str, url: &str) -> Result<Client> {
+fn client_for(name: &str, address: &ClusterAddress) -> Result<Client> {
     check_name("cluster name", name)?;
-    Client::new(url).map_err(|error| Error::invalid(error.to_string()))
+    Client::of(address).map_err(|error| Error::invalid(format!("cluster {name}: {error}")))
 }
 
 fn unknown(name: &str) -> Error {

@@ -35,8 +35,8 @@ impl Service {
         if !(2..=limits::HISTOGRAM_BUCKETS).contains(&buckets) {
             return Err(Error::invalid(format!("`buckets` must be from 2 to {}", limits::HISTOGRAM_BUCKETS)));
         }
-        self.blocking(move |core| {
-            let selection = Selection::new(core, &filter)?;
+        self.searching(filter, move |core, filter| {
+            let selection = Selection::new(core, filter)?;
             let mut search = selection.search()?;
             let Range { start, end } = search.times;
             if start == Time::MIN || end == Time::MAX {

@@ -5,6 +5,7 @@ mod histogram;
 mod progress;
 mod selection;
 mod tail;
+mod turns;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use logvane_model::{Count, Error, LogFilter, LogPage, Order, PageRequest, Record
 
 pub(crate) use progress::ProgressCache;
 pub use tail::Tail;
+pub(crate) use turns::Turns;
 
 use self::selection::Selection;
 use crate::{Caller, Core, Right, Service};
@@ -24,12 +26,12 @@ impl Service {
             return Err(Error::invalid("`limit` is 0; ask for at least one record, or for a count"));
         }
         check_limit(limit)?;
-        self.blocking(move |core| core.page(&filter, page.order, page.cursor, limit)).await
+        self.searching(filter, move |core, filter| core.page(filter, page.order, page.cursor, limit)).await
     }
 
     pub async fn count(&self, caller: &Caller, filter: LogFilter) -> Result<Count> {
         caller.require(Right::Read)?;
-        self.blocking(move |core| core.count(&filter)).await
+        self.searching(filter, |core, filter| core.count(filter)).await
     }
 
     /// Every process that has records, by name.

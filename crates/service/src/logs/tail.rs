@@ -11,7 +11,7 @@ use std::{
 use logvane_model::{Error, Marks, Notice, Order, Result, SourceId, TailMessage, TailRequest, Time, limits};
 use logvane_store::{FLUME_SOURCE, Hit};
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{OwnedSemaphorePermit, watch};
 
 use super::{Selection, check_limit, flume_watch::FlumeWatch, progress::Durable};
 use crate::{Caller, Core, Right, Service};
@@ -25,6 +25,7 @@ const HEARTBEAT: Duration = Duration::from_secs(10);
 pub struct Tail {
     service: Service,
     caller: Caller,
+    _seat: OwnedSemaphorePermit,
     follower: Arc<Mutex<Follower>>,
     woken: watch::Receiver<()>,
     history: Option<TailMessage>,
@@ -53,7 +54,7 @@ impl Service {
     pub async fn tail(&self, caller: &Caller, request: TailRequest) -> Result<Tail> {
         caller.require(Right::Read)?;
         check_limit(request.backlog)?;
-        let woken = self.0.live.follow();
+        let (seat, woken) = (self.0.turns.seat_follower()?, self.0.live.follow());
         let start = move |core: &Arc<Core>| {
             // Read first, so that the selection knows every stream that has records below the marks.
             let durable = core.durable(Duration::ZERO)?;
@@ -81,6 +82,7 @@ impl Service {
         Ok(Tail {
             service: self.clone(),
             caller: caller.clone(),
+            _seat: seat,
             follower: Arc::new(follower.into()),
             woken,
             history,

@@ -44,7 +44,8 @@ pub fn signature_of(failure: &Failure) -> Signature {
 /// The compiler numbers lambdas and anonymous classes anew with every change, as in `Job$1.run`.
 /// Returns a method without those numbers, and a search term that finds it with any.
 fn without_numbering(method: &str) -> (String, String) {
-    let parts: Vec<_> = method.split('$').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect();
+    let parts: Vec<_> =
+        method.split('$').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect();
     let plain = parts.join("$");
     let shared = method.bytes().zip(plain.bytes()).take_while(|(a, b)| a == b).count();
     let term = if plain == method { format!("{method}(") } else { method[..shared].into() };

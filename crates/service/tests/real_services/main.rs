@@ -81,6 +81,7 @@ impl Topic {
             topics: vec![self.name.clone()],
             options: vec![],
             reading: Settings::utc(),
+            flume_topic: None,
         }
     }
 }

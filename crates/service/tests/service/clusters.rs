@@ -30,7 +30,7 @@ async fn a_cluster_that_hangs_holds_up_no_other() {
 async fn an_instance_outlives_its_cluster_and_a_final_state_stays() {
     let flink = Flink::running(&[JOB_A]).await;
     let mut setup = Setup::watching(&[]).await;
-    setup.service.put_cluster(ME, "east", ClusterAddress { url: flink.url.clone() }).await.unwrap();
+    setup.service.put_cluster(ME, "east", ClusterAddress::at(flink.url.clone())).await.unwrap();
     setup.await_instances(1).await;
     let state = async |setup: &Setup| {
         let view = setup.service.instance(ME, JOB_A).await.unwrap();

@@ -106,7 +106,7 @@ async fn a_switch_wakes_waiting_jars_outlasts_a_restart_and_is_on_record() {
     assert_eq!(state(&setup).await, (1, 2, Some(Obstacle::Waiting { processes: vec!["tm-2".into()] })));
     setup
         .restart(Duties {
-            clusters: vec![("east".into(), ClusterAddress { url: flink.url.clone() })],
+            clusters: vec![("east".into(), ClusterAddress::at(flink.url.clone()))],
             ..Duties::default()
         })
         .await;

@@ -32,7 +32,7 @@ impl Setup {
         let folder = TempDir::new().unwrap();
         let store = Arc::new(Store::embedded(folder.path()).unwrap());
         let clusters =
-            clusters.iter().map(|(name, url)| (name.to_string(), ClusterAddress { url: url.to_string() }));
+            clusters.iter().map(|(name, url)| (name.to_string(), ClusterAddress::at(url.to_string())));
         let duties = Duties { clusters: clusters.collect(), ..Duties::default() };
         Self { service: Service::start(store.clone(), duties).await.unwrap(), store, _folder: folder }
     }

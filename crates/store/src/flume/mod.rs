@@ -1,8 +1,9 @@
-//! Reads the table that a Flume agent fills, a row for each line, in place and without changing it.
+//! Reads the table that a Flume agent fills, a row for each line, in place. It is written to only on request.
 
 mod key;
 mod read;
 mod survey;
+mod write;
 
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use logvane_model::{SourceId, Time};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+pub use self::write::FlumeRows;
 use crate::{Fact, FactKey, Result, Store, StoreError, engine::Gateway};
 
 /// The table's keys name no partition, so all of its rows count as one source.

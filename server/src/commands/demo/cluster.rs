@@ -39,6 +39,6 @@ pub async fn serve(replies: Vec<Reply>, shift: i64) -> Result<Vec<(String, Clust
     tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
     Ok(names
         .into_iter()
-        .map(|name| (name.clone(), ClusterAddress { url: format!("http://{address}/{name}") }))
+        .map(|name| (name.clone(), ClusterAddress::at(format!("http://{address}/{name}"))))
         .collect())
 }
