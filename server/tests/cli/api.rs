@@ -114,3 +114,16 @@ fn the_demo_has_history_and_new_lines_and_says_that_it_is_a_recording() {
     assert!((0..300).any(is_live));
     assert!(demo.process.stop());
 }
+
+#[test]
+fn metrics_count_requests_by_route() {
+    let folder = Folder::new();
+    let server = served(&folder);
+    server.get("instances/run");
+    let metrics = server.call("GET", "/metrics", &[], b"").1;
+    let request =
+        r#"logvane_request_seconds_count{route="/tools/logvane/api/v1/instances/{id}",status="200"} 1"#;
+    for line in [request, "logvane_store_up 1", "logvane_followers 0", "# EOF"] {
+        assert!(metrics.lines().any(|found| found == line), "no {line} in {metrics}");
+    }
+}

@@ -96,3 +96,23 @@ fn refuses_searches_past_the_limits() {
     fails(&"(".repeat(4000), Fault::TooDeep, "(");
     fails(&format!("{}tail", "a".repeat(limits::QUERY_BYTES)), Fault::TooLong, "tail");
 }
+
+#[test]
+fn no_text_makes_the_parser_panic_or_point_outside_it() {
+    let pieces = [
+        "(", ")", "\"", "“", "”", "/", "\\", "-", " ", "OR", "AND", "NOT", "level:", "mdc.", ":", "*", ">=",
+        "订", "a", "1",
+    ];
+    let mut state = 1_u64;
+    let mut next = |below: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % below
+    };
+    for _ in 0..50_000 {
+        let search: String = (0..next(10)).map(|_| pieces[next(pieces.len())]).collect();
+        if let Err(error) = parse(&search) {
+            assert!(error.start < error.end && error.end <= search.chars().count(), "{search}: {error:?}");
+        }
+        assert_eq!(parse(&quoted(&search)), Ok(text(&search)));
+    }
+}

@@ -1,5 +1,7 @@
 //! Real Kafka into the store and the live tail.
 
+mod faults;
+mod flume;
 mod group;
 mod tail;
 
