@@ -8,9 +8,11 @@ import java.util.concurrent.ForkJoinWorkerThread;
 /** A thread outside any task, which may at some time run a job's main(). */
 final class MainThread implements Origin {
   /** Flink makes one of these for each request to run a jar. */
-  private static final String ONE_USE_THREAD = "flink-jar-runner";
-  /** These report how main() ended, just after it has. */
+  private static final String ONE_USE = "flink-jar-runner";
+
   private static final String SUBMITTERS = "org.apache.flink.client.";
+  /** It reports a failed main() at once and on the same thread. */
+  private static final String SESSION_RUNNER = SUBMITTERS + "deployment.application.DetachedApplicationRunner";
 
   private static final Role ROLE = Settings.PROCESS.role;
   private static final boolean ONE_RUN = ROLE == Role.COMMAND_LINE || ROLE == Role.APPLICATION_JOB_MANAGER;
@@ -21,15 +23,13 @@ final class MainThread implements Origin {
 
   private WeakReference<Object> submission = new WeakReference<>(null);
   private Tags run = Tags.NONE;
-  private boolean wasStarting;
-  private boolean submitterSpeaks;
+  private String logger = "";
 
   @Override
   public void notice(String logger) {
-    submitterSpeaks = logger.startsWith(SUBMITTERS);
-    if (!isInMain() && !submitterSpeaks && !Thread.currentThread().getName().startsWith(ONE_USE_THREAD)) {
+    this.logger = logger;
+    if (!isInMain() && !speaksOfLastRun()) {
       run = Tags.NONE;
-      wasStarting = false;
     }
   }
 
@@ -41,17 +41,22 @@ final class MainThread implements Origin {
     if (isInMain()) {
       return run;
     }
-    if (Submission.hasJobClassLoader()) {
-      // Flink says "Starting program" before the submission's settings can be seen.
-      wasStarting |= submitterSpeaks;
-    } else if (wasStarting && submitterSpeaks && run == Tags.NONE) {
-      // main() ended without a single log call. Its failure still needs a run.
+    // A main() that fails before any log call was never seen, and its failure still needs a run.
+    if (ONE_RUN) {
+      boolean submitterSpeaks = logger.startsWith(SUBMITTERS);
+      if (processRun == Tags.NONE && submitterSpeaks && Submission.hasJobClassLoader()) {
+        begin(null);
+      }
+      return submitterSpeaks || ROLE == Role.COMMAND_LINE ? processRun : Tags.NONE;
+    }
+    if (run == Tags.NONE && logger.equals(SESSION_RUNNER)) {
       begin(null);
     }
-    if (ROLE == Role.COMMAND_LINE || (ONE_RUN && submitterSpeaks)) {
-      return processRun;
-    }
-    return submitterSpeaks || Thread.currentThread().getName().startsWith(ONE_USE_THREAD) ? run : Tags.NONE;
+    return speaksOfLastRun() ? run : Tags.NONE;
+  }
+
+  private boolean speaksOfLastRun() {
+    return logger.equals(SESSION_RUNNER) || (run != Tags.NONE && Thread.currentThread().getName().startsWith(ONE_USE));
   }
 
   @Override
