@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -77,7 +78,7 @@ public final class Recorder {
     entries.sort(Comparator.comparingLong(Recorder::time));
 
     Path file = Path.of(option("--output").get(0));
-    try (OutputStream output = new GZIPOutputStream(Files.newOutputStream(file))) {
+    try (OutputStream output = new SmallestGzip(Files.newOutputStream(file))) {
       for (ObjectNode entry : entries) {
         output.write((entry + "\n").getBytes(UTF_8));
       }
@@ -108,7 +109,7 @@ public final class Recorder {
           // backwards keeps it in offset order when everything is sorted by time.
           TopicPartition partition = new TopicPartition(message.topic(), message.partition());
           long time = latest.merge(partition, message.timestamp(), Math::max);
-          if (!scrubber.describesMachine(message.value())) {
+          if (!scrubber.leavesOut(message.value())) {
             messages.add(
                 entry(time)
                     .put("topic", message.topic())
@@ -129,7 +130,7 @@ public final class Recorder {
     for (String line : posted) {
       JsonNode record = JSON.readTree(line);
       String process = record.get("process").asText();
-      if (!scrubber.describesMachine(line)) {
+      if (!scrubber.leavesOut(line)) {
         messages.add(
             entry(record.get("time").asLong())
                 .put("topic", topics.get(topics.size() - 1))
@@ -177,5 +178,13 @@ public final class Recorder {
 
   private static long time(ObjectNode entry) {
     return entry.get("at").asLong();
+  }
+
+  /** The recording is part of the binary. */
+  private static final class SmallestGzip extends GZIPOutputStream {
+    SmallestGzip(OutputStream output) throws IOException {
+      super(output);
+      def.setLevel(Deflater.BEST_COMPRESSION);
+    }
   }
 }

@@ -3,7 +3,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Keeps the machine that made a recording out of it. */
+/** Keeps the machine that made a recording out of it, and some bulk. */
 final class Scrubber {
   /** Flink's start-up banner indents its details by a space: user, JVM, options, class path. */
   private static final Pattern BANNER_DETAIL =
@@ -14,11 +14,11 @@ final class Scrubber {
           "\\[\\] - (Loading (dynamic )?configuration property|Temporary file directory"
               + "|Maximum number of open file descriptors|Jaas file will be created)");
 
+  /** Of the frameworks' INFO records, which are mostly bulk, only those that tell a job's story stay. */
   private static final Pattern JAR_DETAIL =
       Pattern.compile(
-          "^\\{\"logvane\":.*(\\.(ClusterEntrypoint|TaskManagerRunner)\",\"message\":\" (?!Starting )"
-              + "|\"message\":\"(Loading (dynamic )?configuration property|Temporary file directory"
-              + "|Maximum number of open file descriptors|Jaas file will be created))");
+          "^\\{\"logvane\":1,\"time\":\\d+,\"level\":\"INFO\".*\"logger\":\"org\\.apache\\.(?!flink\\.client\\."
+              + "|[\\w.]*\\.(ExecutionGraph|CheckpointCoordinator|JobMaster|\\w*Dispatcher)\",\"message\":\"(?!Deploying ))");
 
   private static final Pattern JAR_HOST = Pattern.compile("(\"process\":\"([^\"]*)\",\"host\":\")[^\"]*");
 
@@ -29,7 +29,7 @@ final class Scrubber {
     neutralFolders.put(local, neutral);
   }
 
-  boolean describesMachine(String event) {
+  boolean leavesOut(String event) {
     return Stream.of(BANNER_DETAIL, OTHER_DETAIL, JAR_DETAIL).anyMatch(it -> it.matcher(event).find());
   }
 
