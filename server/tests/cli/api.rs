@@ -101,7 +101,7 @@ fn the_openapi_document_is_whole() {
 }
 
 #[test]
-fn the_demo_has_history_and_new_lines_and_says_that_it_is_a_recording() {
+fn the_demo_has_history_and_new_lines_and_obeys_the_switch() {
     let mut demo = Server::start(&["demo"]);
     assert_eq!(demo.get("overview")["recording"], true);
     let count = || demo.get("count?instance=risk-east-1&node=10")["count"].as_u64().unwrap();
@@ -112,6 +112,25 @@ fn the_demo_has_history_and_new_lines_and_says_that_it_is_a_recording() {
         count() > history && demo.get("instances/risk-east-1")["instance"]["state"] == "RUNNING"
     };
     assert!((0..300).any(is_live));
+
+    let pipelines = demo.get("pipelines?find=pricing");
+    let instance = pipelines["pipelines"][0]["instances"][0]["instance"]["id"].as_str().unwrap();
+    let debug_lines = |node: &str| {
+        demo.get(&format!("count?instance={instance}&node={node}&q=level:debug"))["count"].as_u64().unwrap()
+    };
+    assert_eq!(debug_lines(""), 0);
+    let switch = json!({"instance": instance, "node": "discount"}).to_string();
+    assert_eq!(demo.call("PUT", "/api/v1/debug", &[], switch.as_bytes()).0, 200);
+    assert!(
+        (0..300).any(|_| (
+            std::thread::sleep(std::time::Duration::from_millis(100)),
+            debug_lines("discount") > 2
+        )
+            .1)
+    );
+    assert_eq!(demo.get("debug")[0]["obstacle"], Value::Null);
+    assert_eq!(demo.call("DELETE", &format!("/api/v1/debug?instance={instance}"), &[], b"").0, 200);
+    assert_eq!((debug_lines("shipping"), debug_lines("quote")), (0, 0));
     assert!(demo.process.stop());
 }
 

@@ -65,7 +65,10 @@ impl Service {
         }
         let mut switches = self.0.switchboard.switches.subscribe();
         let changed = switches.wait_for(|switches| reply_for(switches, &cluster).version != version);
-        self.0.stopping.run_until_cancelled(tokio::time::timeout(HOLD, async { drop(changed.await) })).await;
+        let held = tokio::time::timeout(HOLD, async { drop(changed.await) });
+        // An answer at once would have the caller ask again at once.
+        let stopping = logvane_model::Error::unavailable("the server is stopping; ask again");
+        self.0.stopping.run_until_cancelled(held).await.ok_or(stopping)?.ok();
         Ok(reply_for(&switches.borrow(), &cluster))
     }
 

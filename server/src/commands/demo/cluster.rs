@@ -16,7 +16,7 @@ use tokio::net::TcpListener;
 
 use super::recording::Reply;
 
-/// Returns each cluster's name and address. Job times are moved by `shift` milliseconds.
+/// Returns each cluster's name and address. Times are moved by `shift` milliseconds.
 pub async fn serve(replies: Vec<Reply>, shift: i64) -> Result<Vec<(String, ClusterAddress)>> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
@@ -24,10 +24,8 @@ pub async fn serve(replies: Vec<Reply>, shift: i64) -> Result<Vec<(String, Clust
 
     let mut bodies = HashMap::new();
     for Reply { cluster, path, mut body } in replies {
-        for job in body.get_mut("jobs").and_then(Value::as_array_mut).into_iter().flatten() {
-            job["start-time"] = job["start-time"].as_i64().map(|time| time + shift).into();
-        }
-        bodies.insert(format!("/{cluster}/{path}"), body);
+        shift_times(&mut body, shift);
+        bodies.insert(format!("/{cluster}/{}", path.split('?').next().unwrap_or_default()), body);
     }
     let answer = move |uri: Uri| {
         let missing = (
@@ -41,4 +39,17 @@ pub async fn serve(replies: Vec<Reply>, shift: i64) -> Result<Vec<(String, Clust
         .into_iter()
         .map(|name| (name.clone(), ClusterAddress::at(format!("http://{address}/{name}"))))
         .collect())
+}
+
+/// Flink writes a time as milliseconds under many names, and no other figure of its is that large.
+fn shift_times(value: &mut Value, shift: i64) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| shift_times(item, shift)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| shift_times(field, shift)),
+        _ => {
+            if let Some(millis @ 1_500_000_000_000..4_000_000_000_000) = value.as_i64() {
+                *value = (millis + shift).into();
+            }
+        }
+    }
 }

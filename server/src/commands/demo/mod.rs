@@ -4,13 +4,14 @@
 //! from a small server as a cluster's would be.
 
 mod cluster;
+mod jars;
 mod recording;
 mod replay;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use logvane_service::{Duties, Service};
+use logvane_service::{Caller, Duties, Service};
 use logvane_store::Store;
 
 use self::{recording::Recording, replay::Replay};
@@ -29,6 +30,9 @@ pub async fn run(listening: Listening) -> Result<()> {
     let clusters = cluster::serve(replies, replay.shift()).await?;
     let service =
         Service::start(store.clone(), Duties { clusters, recording: true, ..Duties::default() }).await?;
+    // One run is shown with the graph that its platform registers, and its twin with Flink's.
+    let graph = serde_json::from_str(include_str!("../../../../end2end/jobs/risk-scoring.graph.json"))?;
+    service.register(&Caller::LOCAL, "risk-west-1", graph).await?;
     let playing = replay.start(store, service.clone()).await?;
 
     listener.greet(&service, ", replaying a recording. Ctrl-C stops it.").await?;

@@ -17,7 +17,7 @@ use logvane_service::Service;
 use logvane_store::{SourceKind, Store, Writer};
 use tokio::{sync::oneshot, task::JoinHandle};
 
-use super::recording::Message;
+use super::{jars::Jars, recording::Message};
 
 /// The clusters and jobs have started by then, which should happen only once.
 const START_UP_MILLIS: i64 = 30_000;
@@ -46,7 +46,8 @@ impl Replay {
     /// Returns once the history is stored.
     pub async fn start(self, store: Arc<Store>, service: Service) -> Result<Playing> {
         let ((stop, stopped), (stored, has_history)) = (mpsc::channel(), oneshot::channel());
-        let task = tokio::task::spawn_blocking(move || self.play(&store, &service, stored, &stopped));
+        let jars = Jars::start(&service, &self.messages)?;
+        let task = tokio::task::spawn_blocking(move || self.play(&store, &service, &jars, stored, &stopped));
         if has_history.await.is_err() {
             task.await??;
             anyhow::bail!("the demo's recording is empty");
@@ -58,6 +59,7 @@ impl Replay {
         mut self,
         store: &Store,
         service: &Service,
+        jars: &Jars,
         stored: oneshot::Sender<()>,
         stop: &mpsc::Receiver<()>,
     ) -> Result<()> {
@@ -88,7 +90,12 @@ impl Replay {
                 };
                 let source = partition.source();
                 partition.read(&sent, |time, event| {
-                    writer.append(source, *offset, time.plus_millis(self.shift), event)
+                    let time = time.plus_millis(self.shift);
+                    if jars.lets_through(event) {
+                        writer.append(source, *offset, time, event)
+                    } else {
+                        Ok(())
+                    }
                 })?;
                 *offset += 1;
                 next += 1;
