@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use logvane_model::{LogFilter, PipelineFilter};
+use logvane_model::{DeployFilter, LogFilter, PipelineFilter};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b':');
@@ -11,7 +11,12 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 pub enum Page {
     Pipelines,
     Instance(String),
+    /// Of the pipeline that [`Key::Pipeline`] names.
+    Problems,
+    Deploys,
+    Deploy(String),
     Explore,
+    Setup,
     Cluster(String),
     NotFound,
 }
@@ -22,6 +27,13 @@ pub enum Key {
     Find,
     Pipelines,
     Instances,
+    Limit,
+    Pipeline,
+    Platform,
+    Route,
+    Cluster,
+    Url,
+    Tab,
     Node,
     /// The name that `Node` had in the instance that the reader came from.
     NodeName,
@@ -34,10 +46,17 @@ pub enum Key {
 }
 
 impl Key {
-    const NAMES: [(Self, &str); 11] = [
+    const NAMES: [(Self, &str); 18] = [
         (Self::Find, "find"),
         (Self::Pipelines, "pipelines"),
         (Self::Instances, "instances"),
+        (Self::Limit, "limit"),
+        (Self::Pipeline, "pipeline"),
+        (Self::Platform, "platform"),
+        (Self::Route, "route"),
+        (Self::Cluster, "cluster"),
+        (Self::Url, "url"),
+        (Self::Tab, "tab"),
         (Self::Node, "node"),
         (Self::NodeName, "name"),
         (Self::Process, "process"),
@@ -64,6 +83,25 @@ impl From<Page> for Address {
     }
 }
 
+/// The page that shows the lines that a filter selects.
+impl From<&LogFilter> for Address {
+    fn from(filter: &LogFilter) -> Self {
+        let values = [
+            (Key::Node, &filter.node),
+            (Key::Process, &filter.process),
+            (Key::Search, &filter.q),
+            (Key::Level, &filter.level),
+            (Key::Subtask, &filter.subtask.map(|number| number.to_string())),
+            (Key::Since, &filter.since),
+            (Key::Until, &filter.until),
+        ];
+        let page = filter.instance.clone().map_or(Page::Explore, Page::Instance);
+        values
+            .into_iter()
+            .fold(page.into(), |to, (key, value)| to.with(key, value.as_deref().unwrap_or_default()))
+    }
+}
+
 impl Address {
     /// Reads a path with its query.
     pub fn parse(base: &str, url: &str) -> Self {
@@ -82,7 +120,11 @@ impl Address {
         let mut href = match &self.page {
             Page::Pipelines | Page::NotFound => format!("{base}/"),
             Page::Instance(id) => format!("{base}/instances/{}", utf8_percent_encode(id, ESCAPED)),
+            Page::Problems => format!("{base}/problems"),
+            Page::Deploys => format!("{base}/deploys"),
+            Page::Deploy(id) => format!("{base}/deploys/{}", utf8_percent_encode(id, ESCAPED)),
             Page::Explore => format!("{base}/explore"),
+            Page::Setup => format!("{base}/setup"),
             Page::Cluster(name) => format!("{base}/clusters/{}", utf8_percent_encode(name, ESCAPED)),
         };
         let pairs = Key::NAMES.iter().filter_map(|(key, name)| Some((name, self.get(*key)?)));
@@ -133,6 +175,13 @@ impl Address {
         }
     }
 
+    pub fn deploy_filter(&self) -> DeployFilter {
+        DeployFilter {
+            find: self.get(Key::Find).map(str::to_owned),
+            limit: self.get(Key::Limit).and_then(|number| number.parse().ok()),
+        }
+    }
+
     pub fn pipeline_filter(&self) -> PipelineFilter {
         let number = |key| self.get(key).and_then(|number| number.parse().ok());
         PipelineFilter {
@@ -146,7 +195,11 @@ impl Address {
 fn page_at(path: &str) -> Page {
     match path.trim_end_matches('/').split('/').collect::<Vec<_>>()[..] {
         [""] => Page::Pipelines,
+        ["", "problems"] => Page::Problems,
+        ["", "deploys"] => Page::Deploys,
+        ["", "deploys", id] => Page::Deploy(decode(id)),
         ["", "explore"] => Page::Explore,
+        ["", "setup"] => Page::Setup,
         ["", "instances", id] => Page::Instance(decode(id)),
         ["", "clusters", name] => Page::Cluster(decode(name)),
         _ => Page::NotFound,
@@ -180,6 +233,14 @@ mod tests {
             let address = Address::from(Page::Instance(text.into())).with(Key::Search, text);
             assert_eq!(Address::parse("/lv", &address.href("/lv")), address);
         }
+    }
+
+    #[test]
+    fn a_filter_leads_to_the_page_that_shows_its_lines() {
+        let of_process = LogFilter { process: Some("tm".into()), ..LogFilter::default() };
+        assert_eq!(Address::from(&of_process).href(""), "/explore?process=tm");
+        let of_subtask = LogFilter { instance: Some("r".into()), subtask: Some(0), ..LogFilter::default() };
+        assert_eq!(Address::from(&of_subtask).href(""), "/instances/r?subtask=0");
     }
 
     #[test]

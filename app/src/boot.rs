@@ -1,6 +1,6 @@
 //! What the first page is drawn from. Both sides draw from the same value, so they cannot disagree.
 
-use logvane_model::{InstanceView, Overview, PipelineList, Result, Time};
+use logvane_model::{Deploy, DeployList, InstanceView, Overview, PipelineList, Result, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::Preferences;
@@ -27,6 +27,8 @@ pub struct Preloaded {
     pub overview: Option<Result<Overview>>,
     pub pipelines: Option<Result<PipelineList>>,
     pub instance: Option<Result<InstanceView>>,
+    pub deploys: Option<Result<DeployList>>,
+    pub deploy: Option<Result<Deploy>>,
 }
 
 /// Takes a reply out, so that a later visit to the page does not start from an old one.

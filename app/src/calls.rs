@@ -4,13 +4,15 @@
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use logvane_model::{
-    Count, Error, FlinkProcess, InstanceCounts, InstanceView, LogFilter, LogPage, Overview, PageRequest,
-    PipelineFilter, PipelineList, Pull, Result,
+    ClusterCheck, Count, Deploy, DeployFilter, DeployList, Error, FlinkProcess, Health, Histogram,
+    InstanceCounts, InstanceView, LogFilter, LogPage, Overview, PageRequest, PipelineFilter, PipelineList,
+    ProblemFilter, ProblemList, Pull, Recipe, RecipeRequest, Result, Switch, SwitchChange, SwitchRequest,
+    Timeline,
 };
 #[cfg(feature = "ssr")]
 use logvane_service::{Caller, Service};
 
-use crate::text::Lang;
+use crate::{browser, text::Lang};
 
 /// Where the functions are served, under the base path. The macro below takes only a literal.
 pub const PREFIX: &str = "/call";
@@ -18,7 +20,13 @@ pub const PREFIX: &str = "/call";
 pub type Reply<T> = std::result::Result<Result<T>, ServerFnError>;
 
 pub fn outcome<T>(reply: Reply<T>, t: Lang) -> Result<T> {
-    reply.unwrap_or_else(|_| Err(Error::unavailable(t.server_unreachable())))
+    reply.unwrap_or_else(|error| {
+        // Any other error means that something answered, and the transport hides with what status.
+        if !matches!(error, ServerFnError::Request(_)) {
+            browser::reload_if_signed_out();
+        }
+        Err(Error::unavailable(t.server_unreachable()))
+    })
 }
 
 #[cfg(feature = "ssr")]
@@ -86,4 +94,84 @@ pub async fn pull(cluster: String, process: String, file: String) -> Reply<Pull>
 pub async fn pull_progress(cluster: String, process: String, file: String) -> Reply<Option<Pull>> {
     let (service, caller) = door()?;
     Ok(service.pull_progress(&caller, &cluster, &process, &file).await)
+}
+
+#[server(name = GetHistogram, prefix = "/call", endpoint = "histogram", input = Json)]
+pub async fn histogram(filter: LogFilter, buckets: usize) -> Reply<Histogram> {
+    let (service, caller) = door()?;
+    Ok(service.histogram(&caller, filter, Some(buckets)).await)
+}
+
+#[server(name = GetSwitches, prefix = "/call", endpoint = "switches", input = Json)]
+pub async fn switches(instance: String) -> Reply<Vec<Switch>> {
+    let (service, caller) = door()?;
+    Ok(service.switches(&caller, Some(&instance)).await)
+}
+
+#[server(name = SwitchOn, prefix = "/call", endpoint = "switch-on", input = Json)]
+pub async fn switch_on(request: SwitchRequest) -> Reply<Switch> {
+    let (service, caller) = door()?;
+    Ok(service.switch_on(&caller, request).await)
+}
+
+#[server(name = SwitchOff, prefix = "/call", endpoint = "switch-off", input = Json)]
+pub async fn switch_off(instance: String, node: Option<String>) -> Reply<Vec<SwitchChange>> {
+    let (service, caller) = door()?;
+    Ok(service.switch_off(&caller, &instance, node.as_deref()).await)
+}
+
+#[server(name = GetCheckup, prefix = "/call", endpoint = "checkup", input = Json)]
+pub async fn checkup() -> Reply<Vec<ClusterCheck>> {
+    let (service, caller) = door()?;
+    Ok(service.checkup(&caller).await)
+}
+
+#[server(name = GetRecipe, prefix = "/call", endpoint = "recipe", input = Json)]
+pub async fn recipe(request: RecipeRequest) -> Reply<Recipe> {
+    let (service, caller) = door()?;
+    Ok(service.recipe(&caller, request).await)
+}
+
+#[server(name = GetDeploys, prefix = "/call", endpoint = "deploys", input = Json)]
+pub async fn deploys(filter: DeployFilter) -> Reply<DeployList> {
+    let (service, caller) = door()?;
+    Ok(service.deploys(&caller, filter).await)
+}
+
+#[server(name = GetDeploy, prefix = "/call", endpoint = "deploy", input = Json)]
+pub async fn deploy(id: String) -> Reply<Deploy> {
+    let (service, caller) = door()?;
+    Ok(service.deploy(&caller, &id).await)
+}
+
+#[server(name = GetProblems, prefix = "/call", endpoint = "problems", input = Json)]
+pub async fn problems(filter: ProblemFilter) -> Reply<ProblemList> {
+    let (service, caller) = door()?;
+    Ok(service.problems(&caller, filter).await)
+}
+
+#[server(name = GetTimeline, prefix = "/call", endpoint = "timeline", input = Json)]
+pub async fn timeline(id: String) -> Reply<Timeline> {
+    let (service, caller) = door()?;
+    Ok(service.timeline(&caller, &id).await)
+}
+
+#[server(name = GetRestartCounts, prefix = "/call", endpoint = "restart-counts", input = Json)]
+pub async fn restart_counts(id: String) -> Reply<Vec<(String, usize)>> {
+    let (service, caller) = door()?;
+    let counts = async {
+        let mut counts = Vec::new();
+        for sibling in service.instance(&caller, &id).await?.siblings {
+            let count = service.timeline(&caller, &sibling.id).await?.restart_count();
+            counts.push((sibling.id, count));
+        }
+        Ok(counts)
+    };
+    Ok(counts.await)
+}
+
+#[server(name = GetHealth, prefix = "/call", endpoint = "health", input = Json)]
+pub async fn health(id: String) -> Reply<Health> {
+    let (service, caller) = door()?;
+    Ok(service.health(&caller, &id).await)
 }

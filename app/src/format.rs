@@ -30,11 +30,31 @@ pub fn bytes(number: u64) -> String {
     }
 }
 
-fn in_units(number: u64, size: u64) -> String {
+pub fn in_units(number: u64, size: u64) -> String {
     match (number / size, number % size * 10 / size) {
         (whole @ ..10, tenths @ 1..) => format!("{whole}.{tenths}"),
         (whole, _) => whole.to_string(),
     }
+}
+
+/// Like `9:41`, or `1:09:41`.
+pub fn countdown(seconds: u64) -> String {
+    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
+
+/// A slow stream keeps one decimal, so that it does not look stopped.
+pub fn rate(per_second: f64) -> String {
+    match (per_second * 10.0).round() as u64 {
+        tenths @ ..100 => in_units(tenths, 10),
+        tenths => compact(tenths / 10),
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{}%", (share * 100.0).round() as u64)
 }
 
 /// Marks a count that stopped at a limit.
@@ -62,6 +82,12 @@ mod tests {
         assert_eq!([0, 999, 1000, 1_234_567].map(grouped), ["0", "999", "1,000", "1,234,567"]);
         assert_eq!([999, 1000, 1299, 20_999, 3_400_000].map(compact), ["999", "1k", "1.2k", "20k", "3.4M"]);
         assert_eq!([12, 1536, 50 << 20].map(bytes), ["12 B", "1.5 KB", "50 MB"]);
+    }
+
+    #[test]
+    fn writes_rates_and_countdowns() {
+        assert_eq!([0.0, 0.48, 12.6, 4120.0].map(rate), ["0", "0.5", "12", "4.1k"]);
+        assert_eq!([5, 581, 4181].map(countdown), ["0:05", "9:41", "1:09:41"]);
     }
 
     #[test]

@@ -17,6 +17,8 @@ mod pages;
 mod panel;
 mod poll;
 mod preferences;
+#[cfg(feature = "ssr")]
+mod sign_in;
 mod text;
 mod widgets;
 
@@ -27,6 +29,8 @@ pub use calls::PREFIX as SERVER_FUNCTIONS;
 pub use document::{AssetUrls, render};
 pub use frame::App;
 pub use preferences::Preferences;
+#[cfg(feature = "ssr")]
+pub use sign_in::SignInPage;
 
 /// The browser's entry point.
 #[cfg(feature = "hydrate")]

@@ -44,6 +44,21 @@ where
     T: PartialEq + Send + Sync + 'static,
     F: Future<Output = Reply<T>> + 'static,
 {
+    poll_while(preloaded, period_ms, move || Some(key()), fetch)
+}
+
+/// Makes no calls while there is no key.
+pub fn poll_while<K, T, F>(
+    preloaded: Option<Result<T>>,
+    period_ms: u32,
+    key: impl Fn() -> Option<K> + Send + Sync + 'static,
+    fetch: fn(K) -> F,
+) -> Polled<T>
+where
+    K: Clone + PartialEq + Send + Sync + 'static,
+    T: PartialEq + Send + Sync + 'static,
+    F: Future<Output = Reply<T>> + 'static,
+{
     let t = use_lang();
     let polled =
         Polled { value: RwSignal::new(None), error: RwSignal::new(None), is_current: RwSignal::new(false) };
@@ -55,6 +70,7 @@ where
     Effect::new(move || {
         let key = key.get();
         set_if_changed(polled.is_current, is_fresh);
+        let Some(key) = key else { return };
         let mut rest_ms = if std::mem::take(&mut is_fresh) { period_ms } else { 0 };
         Task::spawn_until_cleanup(async move {
             loop {
@@ -72,14 +88,14 @@ where
 }
 
 /// A call's reply, and how long to rest before making that call again.
-pub async fn timed<T>(call: impl Future<Output = T>) -> (T, u32) {
+async fn timed<T>(call: impl Future<Output = T>) -> (T, u32) {
     let started = js_sys::Date::now();
     let reply = call.await;
     (reply, ((js_sys::Date::now() - started) * REST_PER_CALL_TIME).min(LONGEST_REST_MS) as u32)
 }
 
 /// Waits this long, and then until the tab is visible.
-pub async fn rest(millis: u32) {
+async fn rest(millis: u32) {
     browser::sleep(millis).await;
     while document().hidden() {
         browser::sleep(HIDDEN_CHECK_MS).await;

@@ -5,7 +5,7 @@ mod socket;
 mod task;
 
 use leptos::{ev::EventDescriptor, prelude::*};
-use wasm_bindgen::{JsCast, closure::Closure};
+use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{Element, HtmlDocument, HtmlElement, KeyboardEvent, ResizeObserver};
 
 pub use socket::Socket;
@@ -51,7 +51,7 @@ impl Drop for SizeWatch {
 /// Whether a key press is free to act as a shortcut.
 pub fn is_shortcut(key: &KeyboardEvent) -> bool {
     let target = key.target().and_then(|target| target.dyn_into::<Element>().ok());
-    let is_typing = target.is_some_and(|element| element.tag_name() == "INPUT");
+    let is_typing = target.is_some_and(|element| matches!(&*element.tag_name(), "INPUT" | "SELECT"));
     !(is_typing || key.ctrl_key() || key.meta_key() || key.alt_key() || key.default_prevented())
 }
 
@@ -59,13 +59,39 @@ pub fn has_selected_text() -> bool {
     window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed())
 }
 
-/// Browsers offer the clipboard only to HTTPS and loopback.
-pub fn can_copy() -> bool {
-    window().is_secure_context()
+pub fn copy(text: &str) {
+    if window().is_secure_context() {
+        _ = window().navigator().clipboard().write_text(text);
+    } else {
+        copy_by_selecting(text);
+    }
 }
 
-pub fn copy(text: &str) {
-    _ = window().navigator().clipboard().write_text(text);
+/// Browsers offer the clipboard only to HTTPS and loopback, but still copy a selection anywhere.
+fn copy_by_selecting(text: &str) -> Option<()> {
+    let holder = document().create_element("pre").ok()?;
+    holder.set_class_name("visually-hidden");
+    holder.set_text_content(Some(text));
+    document().body()?.append_child(&holder).ok()?;
+    if let Ok(Some(selection)) = window().get_selection() {
+        _ = selection.select_all_children(&holder);
+        _ = document().unchecked_into::<HtmlDocument>().exec_command("copy");
+    }
+    holder.remove();
+    Some(())
+}
+
+/// The server answers a page with its sign-in form, which leads back here.
+pub fn reload_if_signed_out() {
+    thread_local! {
+        static ANSWERED: Closure<dyn FnMut(JsValue)> = Closure::new(|reply: JsValue| {
+            if js_sys::Reflect::get(&reply, &"status".into()).is_ok_and(|status| status == 401) {
+                _ = location().reload();
+            }
+        });
+    }
+    let request = window().fetch_with_str(&location().href().unwrap_or_default());
+    ANSWERED.with(|answered| _ = request.then(answered).catch(answered));
 }
 
 pub fn prefers_dark() -> bool {

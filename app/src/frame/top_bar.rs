@@ -1,7 +1,8 @@
-//! The logo, the sections, and the language and theme switches.
+//! The logo, the sections, who is signed in, and the language and theme switches.
 
 use leptos::prelude::*;
 
+use super::use_overview;
 use crate::{
     Page,
     navigation::use_navigation,
@@ -13,7 +14,8 @@ use crate::{
 pub fn top_bar(page: Memo<Page>) -> AnyView {
     let (t, navigation, preferences) = (use_lang(), use_navigation(), expect_context());
     let section = move || match page.get() {
-        Page::Instance(_) | Page::Cluster(_) => Page::Pipelines,
+        Page::Instance(_) | Page::Problems | Page::Cluster(_) => Page::Pipelines,
+        Page::Deploy(_) => Page::Deploys,
         page => page,
     };
     let link = move |to: Page, label: &'static str| {
@@ -23,7 +25,11 @@ pub fn top_bar(page: Memo<Page>) -> AnyView {
     view! {
         <header class="top-bar">
             <a class="brand" href=navigation.href(Page::Pipelines)>{logo()} "Logvane"</a>
-            <nav>{link(Page::Pipelines, t.pipelines())} {link(Page::Explore, t.explore())}</nav>
+            <nav>
+                {link(Page::Pipelines, t.pipelines())} {link(Page::Deploys, t.deploys())}
+                {link(Page::Explore, t.explore())} {link(Page::Setup, t.setup())}
+            </nav>
+            {session()}
             <button
                 type="button"
                 class="button quiet"
@@ -36,4 +42,20 @@ pub fn top_bar(page: Memo<Page>) -> AnyView {
         </header>
     }
     .into_any()
+}
+
+fn session() -> AnyView {
+    let (t, navigation, overview) = (use_lang(), use_navigation(), use_overview());
+    let caller = Memo::new(move |_| overview.value.get().map(|it| it.caller).filter(|it| it.has_session));
+    let form = move || {
+        let caller = caller.get()?;
+        Some(view! {
+            <form class="session" method="post" action=format!("{}/sign-out", navigation.base())>
+                <span class="clip">{caller.name}</span>
+                <span class="tag">{t.role(caller.role)}</span>
+                <button type="submit" class="button quiet">{t.sign_out()}</button>
+            </form>
+        })
+    };
+    form.into_any()
 }

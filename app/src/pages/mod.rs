@@ -1,9 +1,13 @@
 //! A folder for each page.
 
 mod cluster;
+mod deploy;
+mod deploys;
 mod explore;
 mod instance;
 mod pipelines;
+mod problems;
+mod setup;
 
 use leptos::prelude::*;
 
@@ -18,7 +22,11 @@ pub fn draw(page: Page) -> AnyView {
     match page {
         Page::Pipelines => pipelines::page(),
         Page::Instance(id) => instance::page(id),
+        Page::Problems => problems::page(),
+        Page::Deploys => deploys::page(),
+        Page::Deploy(id) => deploy::page(id),
         Page::Explore => explore::page(),
+        Page::Setup => setup::page(),
         Page::Cluster(name) => cluster::page(name),
         Page::NotFound => not_found(),
     }

@@ -1,6 +1,7 @@
 //! The log panel: filters above an endless, live list of records.
 
 mod feed;
+mod histogram;
 mod list;
 mod messages;
 mod record;
@@ -11,7 +12,10 @@ use leptos::prelude::*;
 use logvane_model::LogFilter;
 
 use self::feed::Feed;
-pub use self::record::Origins;
+pub use self::{
+    histogram::{Mark, MarkKind},
+    record::{Origins, excerpt},
+};
 use crate::text::use_lang;
 
 #[component]
@@ -26,12 +30,24 @@ pub fn LogPanel(
     /// Says why there are no lines at all, when no filter is to blame.
     #[prop(into)]
     silent: ViewFn,
+    /// The page's own controls, near the end of the toolbar.
+    #[prop(optional)]
+    actions: Option<AnyView>,
+    /// The page's own strips, below the toolbar.
+    #[prop(optional)]
+    notes: Option<AnyView>,
+    /// Events to mark on the histogram.
+    #[prop(optional)]
+    marks: Signal<Vec<Mark>>,
+    #[prop(optional)] without_histogram: bool,
 ) -> impl IntoView {
     let feed = Feed::new(filter);
     view! {
         <section class="panel" aria-label=use_lang().log_lines()>
-            {toolbar::toolbar(feed, scope, parallelism)}
+            {toolbar::toolbar(feed, scope, parallelism, actions)}
+            {notes}
             {messages::banners(feed)}
+            {(!without_histogram).then(|| histogram::histogram(filter, marks))}
             <div class="panel-body">
                 {list::list(feed, origins)} {messages::stand_in(feed, silent)} {messages::pill(feed)}
             </div>

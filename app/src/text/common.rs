@@ -1,6 +1,6 @@
 //! Words for the frame around every page, and for what several pages show.
 
-use logvane_model::JobState;
+use logvane_model::{JobState, Role};
 
 use crate::format;
 
@@ -9,9 +9,19 @@ translations! {
     toggle_theme: "Switch between light and dark", "切换浅色 / 深色";
     pipelines: "Pipelines", "流水线";
     explore: "Explore", "日志检索";
+    deploys: "Deploys", "部署";
+    setup: "Setup", "接入";
+    sign_out: "Sign out", "退出登录";
+    role_viewer: "viewer", "查看者";
+    role_agent: "agent", "采集端";
+    role_operator: "operator", "操作员";
+    milliseconds(count: u64): "{count} ms", "{count} 毫秒";
+    seconds(count: &str): "{count} s", "{count} 秒";
+    minutes(count: &str): "{count} min", "{count} 分钟";
+    hours(count: &str): "{count} h", "{count} 小时";
     recording: "This is a recording.", "这是一段录制回放。";
-    recording_detail: "Logvane is replaying what two real Flink clusters logged. To watch your own, run",
-        "Logvane 正在回放两个真实 Flink 集群的日志。要查看自己的集群，请运行";
+    recording_detail: "Logvane is replaying what real Flink clusters logged. To watch your own, run",
+        "Logvane 正在回放真实 Flink 集群的日志。要查看自己的集群，请运行";
     ingest_problem: "New lines from Kafka are not being stored.", "来自 Kafka 的新日志目前无法写入存储。";
     page_not_found: "There is no such page", "页面不存在";
     page_not_found_detail: "The link may be mistyped or out of date.", "链接可能有误，或者已经失效。";
@@ -53,6 +63,23 @@ impl super::Lang {
             minutes @ ..60 => self.minutes_ago(minutes),
             minutes @ ..2880 => self.hours_ago(minutes / 60),
             minutes => self.days_ago(minutes / 1440),
+        }
+    }
+
+    pub(crate) fn duration(self, millis: i64) -> String {
+        match millis.unsigned_abs() {
+            millis @ ..1000 => self.milliseconds(millis),
+            millis @ ..60_000 => self.seconds(&format::in_units(millis, 1000)),
+            millis @ ..3_600_000 => self.minutes(&format::in_units(millis, 60_000)),
+            millis => self.hours(&format::in_units(millis, 3_600_000)),
+        }
+    }
+
+    pub(crate) fn role(self, role: Role) -> &'static str {
+        match role {
+            Role::Viewer => self.role_viewer(),
+            Role::Agent => self.role_agent(),
+            Role::Operator => self.role_operator(),
         }
     }
 

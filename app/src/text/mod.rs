@@ -32,9 +32,15 @@ macro_rules! translations {
 }
 
 mod common;
+mod debug;
+mod deploys;
 mod faults;
 mod pages;
 mod panel;
+mod problems;
+mod setup;
+#[cfg(feature = "ssr")]
+mod sign_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lang {

@@ -57,6 +57,8 @@ translations! {
     times_in(zone: &str): "Times in {zone}", "时区 {zone}";
     hint_search: "search", "搜索";
     hint_newest: "newest", "最新";
+    histogram: "Lines over time, by level. Drag to zoom.", "各级别日志的时间分布，拖动可放大。";
+    per_bar(span: &str): "{span} a bar · drag to zoom", "每格 {span} · 拖动放大";
     toggle_details: "Show or hide details", "展开或收起详情";
     show_all(size: &str): "Show all {size}", "显示全部 {size}";
     field_time: "time", "时间";

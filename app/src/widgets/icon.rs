@@ -5,6 +5,7 @@ use leptos::prelude::*;
 #[derive(Clone, Copy)]
 pub enum Icon {
     ArrowDown,
+    Bulb,
     Chain,
     Check,
     ChevronDown,
@@ -32,6 +33,7 @@ impl Icon {
     const fn path(self) -> &'static str {
         match self {
             Self::ArrowDown => "M8 3v10M4 9l4 4 4-4",
+            Self::Bulb => "M6 11.5c0-2-2-2.4-2-5.3a4 4 0 018 0c0 2.9-2 3.3-2 5.3zM6.7 14h2.6",
             Self::Chain => "M1.5 5.5h4.5v5H1.5zM10 5.5h4.5v5H10zM6 8h4",
             Self::Check => "M3.5 8.5l3 3 6-7",
             Self::ChevronDown => "M4.5 6.5L8 10l3.5-3.5",

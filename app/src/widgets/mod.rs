@@ -1,5 +1,7 @@
 //! Small parts that several pages share.
 
+mod failure;
+mod find;
 mod icon;
 mod menu;
 mod message;
@@ -11,10 +13,12 @@ use leptos::prelude::*;
 
 use crate::{browser, text::use_lang};
 
+pub use failure::{cause_chain, root_cause, trace_on_request};
+pub use find::find_box;
 pub use icon::{Icon, logo};
 pub use menu::{Menu, menu_link};
 pub use message::{Tone, banner, empty_state, error_banner, error_state, loading};
-pub use status::{age, cluster_health, job_state};
+pub use status::{age, cluster_health, job_state, moment, outcome};
 
 const COPIED_MS: u32 = 1500;
 
@@ -40,11 +44,24 @@ pub fn link_button(href: String, label: impl Into<String>) -> AnyView {
     view! { <a class="button" href=href>{label.into()}</a> }.into_any()
 }
 
-/// A link to Flink's own UI. A cluster's replies shape the URL, so only web addresses become links.
+pub fn quiet_link(href: String, label: &'static str) -> AnyView {
+    view! { <a class="button quiet" href=href>{label}</a> }.into_any()
+}
+
+/// A name and its value, for a `dl` of the class `facts`.
+pub fn fact(name: &'static str, value: AnyView) -> AnyView {
+    view! { <div><dt>{name}</dt><dd>{value}</dd></div> }.into_any()
+}
+
+/// A cluster's replies shape the URLs of its pages, so only web addresses may become links.
+pub fn is_web_address(url: &str) -> bool {
+    url.starts_with("http://") || url.starts_with("https://")
+}
+
+/// A link to Flink's own UI.
 pub fn flink_link(url: String) -> AnyView {
     let t = use_lang();
-    let is_web = url.starts_with("http://") || url.starts_with("https://");
-    let link = is_web.then(|| {
+    let link = is_web_address(&url).then(|| {
         view! {
             <a class="button quiet" href=url target="_blank" rel="noreferrer">
                 {t.open_in_flink()}
@@ -56,10 +73,11 @@ pub fn flink_link(url: String) -> AnyView {
 }
 
 pub fn copy_button(text: impl Fn() -> String + 'static) -> AnyView {
-    let t = use_lang();
-    let text: Box<dyn Fn() -> String> = Box::new(text);
-    let (available, copied) = (RwSignal::new(false), RwSignal::new(false));
-    Effect::new(move || available.set(browser::can_copy()));
+    labelled_copy_button(use_lang().copy(), Box::new(text))
+}
+
+pub fn labelled_copy_button(label: &'static str, text: Box<dyn Fn() -> String>) -> AnyView {
+    let (t, copied) = (use_lang(), RwSignal::new(false));
     let copy = move |_| {
         browser::copy(&text());
         copied.set(true);
@@ -69,10 +87,16 @@ pub fn copy_button(text: impl Fn() -> String + 'static) -> AnyView {
         });
     };
     view! {
-        <button type="button" class="button quiet copy" hidden=move || !available.get() on:click=copy>
+        <button type="button" class="button quiet copy" on:click=copy>
             {move || if copied.get() { Icon::Check } else { Icon::Copy }.view()}
-            <span>{move || if copied.get() { t.copied() } else { t.copy() }}</span>
+            <span>{move || if copied.get() { t.copied() } else { label }}</span>
         </button>
     }
     .into_any()
+}
+
+/// A line for the reader's shell, with a button that copies it.
+pub fn command(text: String) -> AnyView {
+    view! { <div class="command"><code>{text.clone()}</code> {copy_button(move || text.clone())}</div> }
+        .into_any()
 }

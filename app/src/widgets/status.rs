@@ -1,7 +1,7 @@
 //! How jobs and clusters are doing, and since when.
 
 use leptos::prelude::*;
-use logvane_model::{Cluster, Instance, JobState, Time};
+use logvane_model::{Cluster, Instance, JobState, Outcome, Time};
 
 use crate::{clock::use_clock, text::use_lang};
 
@@ -48,4 +48,25 @@ pub fn age(time: Option<Time>) -> AnyView {
     let exact = move || Some(clock.local(time?)?.date_and_time());
     let ago = move || time.map_or_else(|| "–".into(), |time| t.ago(clock.seconds_since(time)));
     view! { <span class="age" title=exact>{ago}</span> }.into_any()
+}
+
+/// The time of day, with the date unless that is today's.
+pub fn moment(time: Time) -> AnyView {
+    let clock = use_clock();
+    let text = move || {
+        let (local, now) = (clock.local(time)?, clock.local(clock.now())?);
+        Some(if local.date == now.date { local.time } else { local.date_and_time() })
+    };
+    view! { <time datetime=time.to_string()>{text}</time> }.into_any()
+}
+
+pub fn outcome(outcome: Outcome) -> AnyView {
+    let class = match outcome {
+        Outcome::Succeeded => "state good",
+        Outcome::Failed | Outcome::LikelyFailed => "state bad",
+        Outcome::UnderWay => "state changing",
+        Outcome::Cancelled | Outcome::Submitted => "state",
+        Outcome::Awaited | Outcome::Unknown => "state none",
+    };
+    view! { <span class=class>{use_lang().outcome(outcome)}</span> }.into_any()
 }

@@ -42,7 +42,9 @@ pub struct Chain {
 impl Chain {
     /// The strip at the top of a chain's frame, for its label and counts.
     pub const HEADER_HEIGHT: f32 = 26.0;
-    /// The space between a chain's frame and its nodes, at the sides and below.
+    /// The strip at the bottom, for its health and for the badges of the nodes above it.
+    pub const FOOTER_HEIGHT: f32 = 28.0;
+    /// The space between a chain's frame and its nodes, at the sides.
     pub const PADDING: f32 = 10.0;
     /// Wide enough for the header's label and counts.
     pub const MIN_WIDTH: f32 = 176.0;

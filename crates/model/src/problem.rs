@@ -76,6 +76,13 @@ pub struct Timeline {
     pub switches: Vec<SwitchChange>,
 }
 
+impl Timeline {
+    /// Repeats included. A failure that ended the job is no restart.
+    pub fn restart_count(&self) -> usize {
+        self.restarts.iter().map(|restart| restart.repeats.len() + usize::from(!restart.is_final)).sum()
+    }
+}
+
 /// A failure that stopped tasks, and what came of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

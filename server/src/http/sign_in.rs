@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{
     Extension, Form, Router,
     extract::{Request, State},
-    http::{HeaderMap, StatusCode, header},
+    http::{HeaderMap, Method, StatusCode, header},
     response::{IntoResponse, Redirect, Response},
     routing::{get, post},
 };
@@ -14,6 +14,7 @@ use logvane_service::{Caller, Service};
 use serde::Deserialize;
 
 use super::{Gate, api::Failure, guard::text};
+use crate::site::sign_in_page;
 
 pub const PATH: &str = "/sign-in";
 const COOKIE: &str = "logvane_session";
@@ -35,11 +36,17 @@ pub fn routes(gate: Arc<Gate>) -> Router {
 }
 
 /// The answer to a request with no valid token.
-pub fn demand(_gate: &Gate, _request: &Request) -> Response {
-    unauthorized(Error::new(
+pub fn demand(gate: &Gate, request: &Request) -> Response {
+    if is_browser(request.headers()) {
+        // Signing in ends with a GET, which cannot repeat any other request.
+        let asked_for = request.uri().path_and_query().filter(|_| request.method() == Method::GET);
+        let next = asked_for.map_or("", |url| url.as_str());
+        return unauthorized(sign_in_page(&gate.base_path, next, false, request.headers()));
+    }
+    unauthorized(Failure(Error::new(
         ErrorKind::Forbidden,
         "this server needs a valid token; send `Authorization: Bearer TOKEN`, or set LOGVANE_TOKEN",
-    ))
+    )))
 }
 
 pub fn session_in(headers: &HeaderMap) -> Option<&str> {
@@ -53,11 +60,14 @@ async fn sign_in(
     headers: HeaderMap,
     Form(attempt): Form<Attempt>,
 ) -> Response {
-    match gate.service.sign_in(&attempt.token).await {
+    match gate.service.sign_in(attempt.token.trim()).await {
         Ok(session) => {
             with_cookie(&gate, &headers, &session, Service::SESSION_LASTS.as_secs(), &attempt.next)
         }
-        Err(error) if error.kind == ErrorKind::Forbidden => unauthorized(error),
+        Err(error) if error.kind == ErrorKind::Forbidden && is_browser(&headers) => {
+            unauthorized(sign_in_page(&gate.base_path, &attempt.next, !attempt.token.is_empty(), &headers))
+        }
+        Err(error) if error.kind == ErrorKind::Forbidden => unauthorized(Failure(error)),
         Err(error) => Failure(error).into_response(),
     }
 }
@@ -84,6 +94,10 @@ fn with_cookie(gate: &Gate, headers: &HeaderMap, session: &str, seconds: u64, ne
     (headers, Redirect::to(if is_ours { next } else { &home })).into_response()
 }
 
-fn unauthorized(error: Error) -> Response {
-    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], Failure(error)).into_response()
+fn is_browser(headers: &HeaderMap) -> bool {
+    text(headers, "accept").is_some_and(|types| types.contains("text/html"))
+}
+
+fn unauthorized(body: impl IntoResponse) -> Response {
+    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], body).into_response()
 }

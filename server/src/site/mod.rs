@@ -15,6 +15,8 @@ use leptos::prelude::provide_context;
 use logvane_app::SERVER_FUNCTIONS;
 use logvane_service::{Caller, Service};
 
+pub use page::sign_in as sign_in_page;
+
 #[derive(Clone)]
 struct Site {
     service: Service,

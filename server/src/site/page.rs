@@ -9,7 +9,7 @@ use axum::{
     response::{Html, IntoResponse, Response},
 };
 use leptos::nonce::Nonce;
-use logvane_app::{Address, Boot, Page, Preferences, Preloaded};
+use logvane_app::{Address, Boot, Page, Preferences, Preloaded, SignInPage};
 use logvane_model::{ErrorKind, Time};
 use logvane_service::{Caller, Service};
 
@@ -31,15 +31,34 @@ pub async fn serve(
         matches!(&preloaded.instance, Some(Err(error)) if error.kind == ErrorKind::NotFound);
     let is_missing = address.page == Page::NotFound || no_such_instance;
 
-    let cookies = joined(&headers, header::COOKIE, ";");
-    let preferences = Preferences::from_headers(&cookies, &joined(&headers, header::ACCEPT_LANGUAGE, ","));
+    let preferences = preferences_in(&headers);
     let boot = Boot { base: base.to_string(), url: url.into(), preferences, now: Time::now(), preloaded };
     let nonce = Nonce::new();
     let html = logvane_app::render(boot, &assets::urls(&base), &nonce);
 
     let status = if is_missing { StatusCode::NOT_FOUND } else { StatusCode::OK };
+    (status, document(html, policy(&nonce))).into_response()
+}
+
+/// The form for a browser that has no session. It leads on to the path `next`.
+pub fn sign_in(base: &str, next: &str, was_refused: bool, headers: &HeaderMap) -> Response {
+    let nonce = Nonce::new();
+    let html = SignInPage { base, next, was_refused, preferences: preferences_in(headers) }.render(&nonce);
+    let policy = format!(
+        "default-src 'none'; style-src 'nonce-{nonce}'; img-src data:; base-uri 'none'; form-action 'self'; \
+         frame-ancestors 'none'"
+    );
+    document(html, policy)
+}
+
+fn document(html: String, policy: String) -> Response {
     let fixed = [(header::CACHE_CONTROL, "no-store"), (header::REFERRER_POLICY, "same-origin")];
-    (status, fixed, [(header::CONTENT_SECURITY_POLICY, policy(&nonce))], Html(html)).into_response()
+    (fixed, [(header::CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()
+}
+
+fn preferences_in(headers: &HeaderMap) -> Preferences {
+    let cookies = joined(headers, header::COOKIE, ";");
+    Preferences::from_headers(&cookies, &joined(headers, header::ACCEPT_LANGUAGE, ","))
 }
 
 async fn preload(service: &Service, caller: &Caller, address: &Address) -> Preloaded {
@@ -51,7 +70,9 @@ async fn preload(service: &Service, caller: &Caller, address: &Address) -> Prelo
                 preloaded.pipelines = Some(service.pipelines(caller, address.pipeline_filter()).await)
             }
             Page::Instance(id) => preloaded.instance = Some(service.instance(caller, id).await),
-            Page::Explore | Page::Cluster(_) | Page::NotFound => {}
+            Page::Deploys => preloaded.deploys = Some(service.deploys(caller, address.deploy_filter()).await),
+            Page::Deploy(id) => preloaded.deploy = Some(service.deploy(caller, id).await),
+            Page::Problems | Page::Explore | Page::Setup | Page::Cluster(_) | Page::NotFound => {}
         }
     };
     _ = tokio::time::timeout(PRELOAD_PATIENCE, load).await;

@@ -1,18 +1,21 @@
 //! The breadcrumb with its instance switcher, the tabs, and the link to Flink.
 
 use leptos::prelude::*;
-use logvane_model::{BUILD_NODE, Instance};
+use logvane_model::{Instance, Timeline};
 
-use super::{Selection, Shown};
+use super::{Shown, tab};
 use crate::{
     Address, Page,
     address::Key,
-    format,
+    calls, format,
     frame::use_overview,
     navigation::use_navigation,
+    poll::poll,
     text::use_lang,
-    widgets::{Icon, Menu, age, flink_link, job_state, menu_link},
+    widgets::{Icon, Menu, age, flink_link, job_state, menu_link, quiet_link},
 };
+
+const RESTARTS_PERIOD_MS: u32 = 10_000;
 
 pub(super) fn head(shown: Shown) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
@@ -21,33 +24,18 @@ pub(super) fn head(shown: Shown) -> AnyView {
     let list = move || {
         navigation.href(Address::from(Page::Pipelines).with(Key::Find, &pipeline().unwrap_or_default()))
     };
-    let button = move || view! { {move || summary(&instance.read())} {Icon::ChevronDown.view()} };
-    let siblings = move || shown.view.read().siblings.iter().map(|it| sibling(it, shown)).collect_view();
-    let is_build_log = move || *shown.selection.read() == Selection::Build;
-    let build_errors = move || {
-        let errors = shown.counts.read().as_ref()?.places.get(BUILD_NODE)?.errors();
-        (errors > 0).then(|| view! { <span class="tag error">{format::compact(errors)}</span> })
-    };
-    let graph_href = move || match is_build_log() {
-        true => navigation.href_with(Key::Node, ""),
-        false => navigation.href(navigation.address()),
-    };
+    let restarts =
+        Memo::new(move |_| shown.timeline.value.read().as_ref().map_or(0, Timeline::restart_count));
+    let button =
+        move || view! { {move || summary(&instance.read(), restarts.get())} {Icon::ChevronDown.view()} };
     view! {
         <div class="instance-head">
             <h1><a href=list>{move || pipeline().unwrap_or_else(|| t.only_in_logs().into())}</a></h1>
             {Icon::ChevronRight.view()}
-            <Menu class="switcher" title=t.switch_instance() button>{siblings}</Menu>
-            <nav class="tabs">
-                <a href=graph_href aria-current=move || (!is_build_log()).then_some("page")>{t.graph()}</a>
-                <a
-                    href=move || navigation.href_with(Key::Node, BUILD_NODE)
-                    aria-current=move || is_build_log().then_some("page")
-                >
-                    {t.build_log()}
-                    {build_errors}
-                </a>
-            </nav>
+            <Menu class="switcher" title=t.switch_instance() button>{siblings(shown)}</Menu>
+            {tab::tabs(shown)}
             <span class="spacer"></span>
+            {move || quiet_link(navigation.href(Page::Deploy(instance.get().id)), t.deploy())}
             {move || instance.get().cluster.map(log_files)}
             {move || shown.view.read().flink_url.clone().map(flink_link)}
         </div>
@@ -61,20 +49,32 @@ fn log_files(cluster: String) -> AnyView {
     let is_watched =
         use_overview().value.read().iter().flat_map(|it| &it.clusters).any(|it| it.name == cluster);
     let href = navigation.href(Page::Cluster(cluster));
-    is_watched.then(|| view! { <a class="button quiet" href=href>{t.log_files()}</a> }).into_any()
+    is_watched.then(|| quiet_link(href, t.log_files())).into_any()
 }
 
-fn summary(instance: &Instance) -> AnyView {
+fn summary(instance: &Instance, restarts: usize) -> AnyView {
     view! {
         <strong>{instance.cluster.clone()}</strong>
         <code class="clip">{format::short_id(&instance.id).to_owned()}</code>
         {job_state(instance)}
+        <span class="restarts">{(restarts > 0).then(|| use_lang().restarts(restarts))}</span>
         {age(instance.started)}
     }
     .into_any()
 }
 
-fn sibling(instance: &Instance, shown: Shown) -> AnyView {
+/// Their restarts are counted only while the menu is open.
+fn siblings(shown: Shown) -> AnyView {
+    let counts = poll(None, RESTARTS_PERIOD_MS, move || shown.id.get_value(), calls::restart_counts).value;
+    let item = move |instance: &Instance| {
+        let count =
+            counts.read().iter().flatten().find(|(id, _)| *id == instance.id).map(|(_, count)| *count);
+        sibling(instance, count.unwrap_or(0), shown)
+    };
+    (move || shown.view.read().siblings.iter().map(item).collect_view()).into_any()
+}
+
+fn sibling(instance: &Instance, restarts: usize, shown: Shown) -> AnyView {
     let navigation = use_navigation();
     let selection = shown.selection.get();
     let is_current = instance.id == shown.view.read().instance.id;
@@ -85,5 +85,5 @@ fn sibling(instance: &Instance, shown: Shown) -> AnyView {
             .with(Key::Node, selection.id().unwrap_or_default())
             .with(Key::NodeName, selection.name().unwrap_or_default());
     }
-    menu_link(navigation.href(to), is_current, summary(instance))
+    menu_link(navigation.href(to), is_current, summary(instance, restarts))
 }

@@ -1,17 +1,23 @@
 //! One instance: its graph above, and the log of whatever is selected below.
 
+mod debug;
 mod divider;
+mod failed_deploy;
 mod graph;
 mod head;
 mod notes;
 mod scope;
 mod selection;
+mod tab;
+mod timeline;
 
 use leptos::{ev, prelude::*};
-use logvane_model::{ErrorKind, Graph, Instance, InstanceCounts, InstanceView, LogFilter};
+use logvane_model::{
+    ErrorKind, Graph, Instance, InstanceCounts, InstanceView, LogFilter, ProblemFilter, ProblemList, Timeline,
+};
 
-use self::selection::Selection;
-use super::way_home;
+use self::{debug::Switches, selection::Selection, tab::Tab};
+use super::{problems, way_home};
 use crate::{
     Page,
     address::Key,
@@ -20,21 +26,28 @@ use crate::{
     frame::refresh_problem,
     navigation::use_navigation,
     panel::LogPanel,
-    poll::poll,
+    poll::{Polled, poll},
     text::use_lang,
-    widgets::{Icon, empty_state, error_state, loading},
+    widgets::{Icon, empty_state, error_state, keyed, link_button, loading},
 };
 
 const VIEW_PERIOD_MS: u32 = 4000;
 const COUNTS_PERIOD_MS: u32 = 2500;
+const FAILURES_PERIOD_MS: u32 = 5000;
 
 /// What the parts of the page draw from. Each memo notifies only when its own part changes.
 #[derive(Clone, Copy)]
 struct Shown {
+    /// As the URL has it.
+    id: StoredValue<String>,
     view: Memo<InstanceView>,
     graph: Memo<Graph>,
     counts: RwSignal<Option<InstanceCounts>>,
     selection: Memo<Selection>,
+    tab: Memo<Tab>,
+    problems: Polled<ProblemList>,
+    timeline: Polled<Timeline>,
+    switches: Switches,
 }
 
 pub fn page(id: String) -> AnyView {
@@ -56,7 +69,9 @@ pub fn page(id: String) -> AnyView {
             None => loading(),
             Some(error) if error.kind == ErrorKind::NotFound => {
                 let detail = t.no_such_instance_detail(&id.read_value());
-                empty_state(Icon::Search, t.no_such_instance(), detail, way_home())
+                let deploy =
+                    link_button(use_navigation().href(Page::Deploy(id.get_value())), t.open_deploy());
+                empty_state(Icon::Search, t.no_such_instance(), detail, (way_home(), deploy))
             }
             Some(error) => error_state(error, way_home()),
         }
@@ -73,7 +88,12 @@ fn loaded(id: StoredValue<String>, view: RwSignal<Option<InstanceView>>) -> AnyV
         let address = navigation.address();
         Selection::resolve(&graph.read(), address.get(Key::Node), address.get(Key::NodeName))
     });
-    let shown = Shown { view, graph, counts, selection };
+    let tab = Memo::new(move |_| Tab::of(&navigation.address()));
+    let of_instance = move || ProblemFilter { instance: Some(id.get_value()), pipeline: None };
+    let problems = poll(None, FAILURES_PERIOD_MS, of_instance, calls::problems);
+    let timeline = poll(None, FAILURES_PERIOD_MS, move || id.get_value(), calls::timeline);
+    let shown =
+        Shown { id, view, graph, counts, selection, tab, problems, timeline, switches: Switches::of(id) };
 
     // A name in the URL has done its work once the node is found.
     Effect::new(move || {
@@ -84,6 +104,21 @@ fn loaded(id: StoredValue<String>, view: RwSignal<Option<InstanceView>>) -> AnyV
                 .replace(address.with(Key::NodeName, "").with(Key::Node, node.id().unwrap_or_default()));
         }
     });
+    // The build log is the graph's own panel, so moving between those two keeps it.
+    let body = Memo::new(move |_| Some(tab.get()).filter(|tab| matches!(tab, Tab::Problems | Tab::Timeline)));
+    let draw = move |body| match body {
+        Some(Tab::Problems) => {
+            problems::of_instance(problems, Signal::derive(move || view.get().instance.pipeline))
+        }
+        Some(_) => timeline::timeline(shown),
+        None => graph_and_log(shown),
+    };
+    (head::head(shown), failed_deploy::notice(shown), keyed(body, draw)).into_any()
+}
+
+fn graph_and_log(shown: Shown) -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let Shown { id, graph, selection, .. } = shown;
     browser::on_window(ev::keydown, move |key| {
         if key.key() == "Escape" && browser::is_shortcut(&key) {
             navigation.set(Key::Node, "");
@@ -97,17 +132,23 @@ fn loaded(id: StoredValue<String>, view: RwSignal<Option<InstanceView>>) -> AnyV
     });
     let origins = Memo::new(move |_| selection.read().origins(&graph.read()));
     let parallelism = Signal::derive(move || selection.read().parallelism(&graph.read()));
+    let health = graph::watch_health(shown);
     let is_build_log = move || *selection.read() == Selection::Build;
+    let marks = Memo::new(move |_| {
+        shown.timeline.value.read().as_ref().map(|it| timeline::marks(it, t)).unwrap_or_default()
+    });
     view! {
-        {head::head(shown)}
         <div class="split" class:log-only=is_build_log>
-            <div class="graph-pane">{graph::graph(shown)} {notes::notes(shown)}</div>
+            <div class="graph-pane">{graph::graph(shown, health)} {notes::notes(shown, health)}</div>
             {divider::divider()}
             <LogPanel
                 filter
                 origins=origins.into()
                 parallelism
                 scope=scope::chip(shown)
+                actions=debug::control(shown)
+                notes=debug::strips(shown)
+                marks=marks.into()
                 silent=move || scope::silent(shown)
             />
         </div>

@@ -1,18 +1,19 @@
 //! What the graph cannot show: where it comes from, and the lines that are on none of its nodes.
 
 use leptos::prelude::*;
-use logvane_model::GraphOrigin;
+use logvane_model::{GraphOrigin, Health};
 
 use super::Shown;
 use crate::{
     Address, Page,
     address::Key,
+    clock::use_clock,
     navigation::use_navigation,
     text::use_lang,
     widgets::{Icon, Menu, menu_link},
 };
 
-pub(super) fn notes(shown: Shown) -> AnyView {
+pub(super) fn notes(shown: Shown, health: RwSignal<Option<Health>>) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     let lines = move |count: u64, at_least| (count > 0).then(|| t.lines(count, at_least));
     let unplaced =
@@ -29,8 +30,18 @@ pub(super) fn notes(shown: Shown) -> AnyView {
         let (text, href) = (t.unplaced(&unplaced.get()?), navigation.href_with(Key::Node, ""));
         Some(view! { <a class="button quiet" href=href title=t.unplaced_detail()>{text}</a> })
     };
+    let clock = use_clock();
+    let old_health = move || {
+        let Health { seen, problem, .. } = health.get()?;
+        let text = seen.map_or_else(
+            || t.health_missing().into(),
+            |seen| t.health_old(&t.duration(clock.seconds_since(seen).max(1) as i64 * 1000)),
+        );
+        problem.map(|problem| view! { <span class="tag warning" title=problem>{text}</span> })
+    };
     view! {
         <div class="graph-notes">
+            {old_health}
             {origin} {unplaced} {move || has_unclaimed.get().then(|| unclaimed_menu(shown, unclaimed))}
         </div>
     }

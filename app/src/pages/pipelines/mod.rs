@@ -4,7 +4,7 @@ mod clusters;
 mod first_run;
 mod table;
 
-use leptos::{ev, html, prelude::*};
+use leptos::prelude::*;
 
 use crate::{
     Page,
@@ -15,7 +15,7 @@ use crate::{
     navigation::use_navigation,
     poll::poll,
     text::use_lang,
-    widgets::{Icon, empty_state, link_button, loading},
+    widgets::{Icon, empty_state, find_box, link_button, loading},
 };
 
 const PERIOD_MS: u32 = 3000;
@@ -44,43 +44,11 @@ pub fn page() -> AnyView {
         <div class="page">
             <div class="page-head">
                 <h1>{t.pipelines()}</h1>
-                {find_box(find)}
+                {find_box()}
             </div>
             {clusters::clusters()}
             {content}
         </div>
-    }
-    .into_any()
-}
-
-fn find_box(find: Memo<Option<String>>) -> AnyView {
-    let (t, navigation) = (use_lang(), use_navigation());
-    let input = NodeRef::<html::Input>::new();
-    browser::on_window(ev::keydown, move |key| {
-        if key.key() == "/" && browser::is_shortcut(&key) {
-            key.prevent_default();
-            input.get_untracked().map(|input| input.focus());
-        }
-    });
-    // The first letter is a step that Back undoes; the rest belong to that step.
-    let typed = move |event| {
-        let to = navigation.address_untracked().with(Key::Find, &event_target_value(&event));
-        if find.get_untracked().is_some() { navigation.replace(to) } else { navigation.push(to) }
-    };
-    view! {
-        <label class="field find">
-            {Icon::Search.view()}
-            <input
-                type="search"
-                placeholder=t.find_pipelines()
-                aria-label=t.find_pipelines()
-                spellcheck="false"
-                node_ref=input
-                prop:value=move || find.get().unwrap_or_default()
-                on:input=typed
-            />
-            <kbd>"/"</kbd>
-        </label>
     }
     .into_any()
 }

@@ -5,7 +5,7 @@ use logvane_model::{InstanceRow, Pipeline, PipelineList};
 use web_sys::{Element, MouseEvent};
 
 use crate::{
-    Page,
+    Address, Page,
     address::Key,
     browser, format,
     navigation::use_navigation,
@@ -59,11 +59,15 @@ fn group(pipeline: Pipeline) -> AnyView {
         }
     });
     let why_unnamed = pipeline.name.is_none().then(|| view! { <small>{t.only_in_logs_detail()}</small> });
+    let problems = pipeline.name.as_ref().map(|name| {
+        let href = navigation.href(Address::from(Page::Problems).with(Key::Pipeline, name));
+        view! { <a class="pipeline-problems" href=href>{t.problems()}</a> }
+    });
     let name = pipeline.name.unwrap_or_else(|| t.only_in_logs().into());
     view! {
         <tbody>
             <tr>
-                <th scope="rowgroup" colspan="7">{name} {why_unnamed}</th>
+                <th scope="rowgroup" colspan="7">{name} {why_unnamed} {problems}</th>
             </tr>
             {pipeline.instances.into_iter().map(row).collect_view()}
             {more}

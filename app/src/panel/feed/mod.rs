@@ -4,9 +4,7 @@ mod tail;
 mod window;
 
 use leptos::prelude::*;
-use logvane_model::{
-    Error, ErrorKind, LogFilter, LogPage, Notice, Order, Overview, PageRequest, RecordId, Result,
-};
+use logvane_model::{Error, ErrorKind, LogFilter, LogPage, Notice, Order, PageRequest, RecordId, Result};
 
 pub use self::{
     tail::Connection,
@@ -15,7 +13,6 @@ pub use self::{
 use crate::{
     browser::{self, Task},
     calls,
-    frame::use_overview,
     navigation::{Navigation, use_navigation},
     poll::set_if_changed,
     text::{Lang, use_lang},
@@ -43,7 +40,6 @@ pub struct Feed {
     paging: StoredValue<Option<Task>>,
     tailing: StoredValue<Option<Task>>,
     navigation: Navigation,
-    overview: RwSignal<Option<Overview>>,
     t: Lang,
 }
 
@@ -62,7 +58,6 @@ impl Feed {
             paging: StoredValue::new(None),
             tailing: StoredValue::new(None),
             navigation: use_navigation(),
-            overview: use_overview().value,
             t: use_lang(),
         };
         Effect::new(move || {

@@ -2,22 +2,17 @@
 
 use std::time::Duration;
 
-use futures::future::join;
 use leptos::prelude::*;
-use logvane_model::{
-    ErrorKind, LogPage, Marks, Overview, PageRequest, Record, StoreKind, TailMessage, TailRequest, Time,
-};
+use logvane_model::{ErrorKind, LogPage, Marks, Record, TailMessage, TailRequest, Time};
 
-use super::{Feed, PAGE_RECORDS, Side, Window};
+use super::{Feed, PAGE_RECORDS, Window};
 use crate::{
     browser::{self, Socket, Task},
-    calls,
-    poll::{rest, set_if_changed, timed},
+    poll::set_if_changed,
 };
 
 /// The server sends a heartbeat at least every 15 seconds.
 const PATIENCE: Duration = Duration::from_secs(20);
-const HISTORY_PERIOD_MS: u32 = 2000;
 const FIRST_RETRY_MS: u32 = 250;
 const LONGEST_RETRY_MS: u32 = 8000;
 
@@ -38,28 +33,7 @@ impl Feed {
         let is_ahead = |until: Time| until.millis() > js_sys::Date::now() as i64;
         let is_open_ended = until.is_none_or(|until| until.parse().is_ok_and(is_ahead));
         self.connection.set(if is_open_ended { Connection::Connecting } else { Connection::NotNeeded });
-        let work = async move { _ = join(self.tail(), self.watch_history()).await };
-        self.tailing.set_value(is_open_ended.then(|| Task::spawn(work)));
-    }
-
-    /// Rows that Flume writes to HBase reach the tail only through Kafka, so without Kafka they are asked for.
-    async fn watch_history(self) {
-        let is_needed =
-            |overview: &Overview| overview.store == StoreKind::Hbase && overview.topics.is_empty();
-        let request = PageRequest { limit: Some(PAGE_RECORDS), ..PageRequest::default() };
-        let mut rest_ms = HISTORY_PERIOD_MS;
-        loop {
-            rest(rest_ms).await;
-            let has_newest = self.window.read_untracked().cursor(Side::Newer).is_none();
-            if has_newest && self.overview.read_untracked().as_ref().is_some_and(is_needed) {
-                let (reply, earned_ms) = timed(calls::logs(self.filter.get_untracked(), request)).await;
-                rest_ms = earned_ms.max(HISTORY_PERIOD_MS);
-                // The socket beside this reports a server or a store that is down.
-                if let Ok(Ok(page)) = reply {
-                    self.join(page);
-                }
-            }
-        }
+        self.tailing.set_value(is_open_ended.then(|| Task::spawn(self.tail())));
     }
 
     async fn tail(self) {

@@ -1,12 +1,12 @@
 //! Reads a message for what fits on one row, and for which lines of a stack trace matter.
 
+use logvane_model::Frame;
+
 use crate::format::simple_class;
 
 const HEADLINE_BYTES: usize = 600;
 const CAUSE_BYTES: usize = 300;
 const CAUSED_BY: &str = "Caused by: ";
-const FRAMEWORKS: [&str; 8] =
-    ["org.apache.flink.", "org.apache.pekko.", "akka.", "scala.", "java.", "javax.", "jdk.", "sun."];
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Folded<'a> {
@@ -71,7 +71,7 @@ pub fn weigh(text: &str) -> Vec<(Weight, String)> {
     let mut runs: Vec<(Weight, String)> = Vec::new();
     for line in text.split_inclusive('\n') {
         let weight = match frame(line) {
-            Some(place) if FRAMEWORKS.iter().any(|package| place.starts_with(package)) => Weight::Framework,
+            Some(place) if !Frame::is_users_call(place) => Weight::Framework,
             None if line.starts_with("\t... ") => Weight::Framework,
             None if line.starts_with(CAUSED_BY) => Weight::Cause,
             _ => Weight::Plain,

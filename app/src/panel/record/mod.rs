@@ -55,6 +55,17 @@ pub struct RowContext {
     pub opened: Callback<RecordId>,
 }
 
+/// A few rows outside the panel, such as the lines before a failure.
+pub fn excerpt(records: Vec<Record>) -> AnyView {
+    let context = RowContext {
+        origins: Signal::stored(Origins::Hidden),
+        open: RwSignal::default(),
+        opened: Callback::new(drop),
+    };
+    let rows = records.into_iter().map(|record| row(Arc::new(record), context)).collect_view();
+    view! { <div class="excerpt">{rows}</div> }.into_any()
+}
+
 pub fn row(record: Arc<Record>, RowContext { origins, open, opened }: RowContext) -> AnyView {
     let t = use_lang();
     let id = record.id;

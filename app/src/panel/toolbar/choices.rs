@@ -27,6 +27,7 @@ pub fn level_menu() -> AnyView {
         [Level::Debug, Level::Info, Level::Warn, Level::Error].map(|it| it.name().to_ascii_lowercase()).into()
     };
     choice_menu(
+        "end",
         Key::Level,
         Callback::new(move |it: Option<String>| label(it.as_deref())),
         Signal::derive(levels),
@@ -44,7 +45,7 @@ pub fn subtask_menu(feed: Feed, parallelism: Signal<u32>) -> AnyView {
         seen.map_or(0, |last| last.saturating_add(1)).max(parallelism.get()).min(LISTED_SUBTASKS)
     });
     let numbers = Signal::derive(move || (0..count.get()).map(|number| number.to_string()).collect());
-    choice_menu(Key::Subtask, Callback::new(label), numbers, other_subtask.into())
+    choice_menu("end subtasks", Key::Subtask, Callback::new(label), numbers, other_subtask.into())
 }
 
 fn other_subtask() -> AnyView {
@@ -73,6 +74,7 @@ fn other_subtask() -> AnyView {
 
 /// A menu of the values of one parameter. `label` also names the lack of a value.
 fn choice_menu(
+    class: &'static str,
     key: Key,
     label: Callback<Option<String>, String>,
     values: Signal<Vec<String>>,
@@ -89,7 +91,7 @@ fn choice_menu(
     };
     let button = move || view! { <span>{move || label.run(current.get())}</span> {Icon::ChevronDown.view()} };
     view! {
-        <Menu class="end" chosen=Signal::derive(move || current.read().is_some()) button>
+        <Menu class chosen=Signal::derive(move || current.read().is_some()) button>
             {items}
             {footer.run()}
         </Menu>

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use super::feed::{Connection, Feed};
 use crate::{Address, address::Key, text::use_lang};
 
-pub fn toolbar(feed: Feed, scope: AnyView, parallelism: Signal<u32>) -> AnyView {
+pub fn toolbar(feed: Feed, scope: AnyView, parallelism: Signal<u32>, actions: Option<AnyView>) -> AnyView {
     view! {
         <div class="toolbar">
             {scope}
@@ -17,6 +17,7 @@ pub fn toolbar(feed: Feed, scope: AnyView, parallelism: Signal<u32>) -> AnyView 
             {choices::level_menu()}
             {choices::subtask_menu(feed, parallelism)}
             {time_range::time_menu()}
+            {actions}
             {live_switch(feed)}
         </div>
         {search::fault(feed)}

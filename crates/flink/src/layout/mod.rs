@@ -68,7 +68,7 @@ fn chain_size(chain: &Chain, inside: &Drawing) -> Size {
     };
     Size {
         width: (content_width + 2.0 * Chain::PADDING).max(Chain::MIN_WIDTH),
-        height: Chain::HEADER_HEIGHT + inside.size.height + Chain::PADDING,
+        height: Chain::HEADER_HEIGHT + inside.size.height + Chain::FOOTER_HEIGHT,
     }
 }
 

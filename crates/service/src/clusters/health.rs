@@ -22,7 +22,9 @@ const FORGOTTEN_AFTER: Duration = Duration::from_secs(86_400);
 
 /// The last picture of each job, by cluster and id.
 #[derive(Default)]
-pub(crate) struct HealthCache(Mutex<HashMap<(String, String), (Instant, Arc<tokio::sync::Mutex<Picture>>)>>);
+pub(crate) struct HealthCache(Mutex<HashMap<(String, String), (Instant, SharedPicture)>>);
+
+type SharedPicture = Arc<tokio::sync::Mutex<Picture>>;
 
 #[derive(Clone, Default)]
 struct Picture {

@@ -2,13 +2,15 @@
 
 mod camera;
 mod edge;
+mod health;
 mod shapes;
 
 use leptos::{html, prelude::*};
-use logvane_model::{Point, Rect};
+use logvane_model::{Health, Point, Rect};
 use web_sys::{PointerEvent, WheelEvent};
 
 use self::camera::{Camera, Size};
+pub(super) use self::health::watch_health;
 use super::Shown;
 use crate::{
     browser::SizeWatch,
@@ -57,19 +59,19 @@ impl Viewport {
     }
 }
 
-pub(super) fn graph(shown: Shown) -> AnyView {
+pub(super) fn graph(shown: Shown, health: RwSignal<Option<Health>>) -> AnyView {
     let t = use_lang();
     let size = Memo::new(move |_| shown.graph.with(|it| Size { width: it.width, height: it.height }));
     let viewport = Viewport { graph: size, pane: RwSignal::new(None), moved: RwSignal::new(None) };
     let is_empty = Memo::new(move |_| shown.graph.with(|it| it.nodes.is_empty() && it.chains.is_empty()));
     let content = move || match is_empty.get() {
         true => view! { <p class="no-graph">{t.no_graph()}</p> }.into_any(),
-        false => (canvas(shown, viewport), controls(viewport)).into_any(),
+        false => (canvas(shown, viewport, health), controls(viewport)).into_any(),
     };
     content.into_any()
 }
 
-fn canvas(shown: Shown, viewport: Viewport) -> AnyView {
+fn canvas(shown: Shown, viewport: Viewport, health: RwSignal<Option<Health>>) -> AnyView {
     let t = use_lang();
     let pane = NodeRef::<html::Div>::new();
     let watch = StoredValue::new_local(None);
@@ -138,6 +140,7 @@ fn canvas(shown: Shown, viewport: Viewport) -> AnyView {
                 height=move || viewport.pane().height
             >
                 {move || shapes::draw(shown, viewport)}
+                {move || shown.graph.read().chains.iter().map(|it| health::footer(it, health)).collect_view()}
             </svg>
         </div>
     }

@@ -1,7 +1,7 @@
 //! Chains and nodes, with their counts.
 
 use leptos::prelude::*;
-use logvane_model::{Chain, LevelCounts, Node, Point, Rect};
+use logvane_model::{Chain, Level, LevelCounts, Node, Point, Rect};
 use web_sys::{Element, FocusEvent, KeyboardEvent};
 
 use super::{Shown, Viewport, camera::middle, edge::edge};
@@ -12,6 +12,8 @@ const BADGE_GAP: f32 = 3.0;
 const BADGE_DIGIT_WIDTH: f32 = 6.2;
 /// A badge's sign and padding.
 const BADGE_BASE_WIDTH: f32 = 19.0;
+const DEBUG_WIDTH: f32 = 46.0;
+const DEBUG_HEIGHT: f32 = 14.0;
 
 pub(super) fn draw(shown: Shown, viewport: Viewport) -> AnyView {
     let graph = shown.graph.read();
@@ -31,6 +33,8 @@ struct Shape {
     label: AnyView,
     /// The middle of the badges' right edge, from the frame's corner.
     badges_at: Point,
+    /// The middle of the debug mark's left edge.
+    debug_at: Point,
 }
 
 fn chain(chain: &Chain, shown: Shown, viewport: Viewport) -> AnyView {
@@ -48,6 +52,7 @@ fn chain(chain: &Chain, shown: Shown, viewport: Viewport) -> AnyView {
         frame: chain.frame,
         label: view! { <text class="label" x=Chain::PADDING + 1.0 y=y>{label}</text> }.into_any(),
         badges_at: Point { x: chain.frame.width - Chain::PADDING, y },
+        debug_at: Point { x: Chain::PADDING, y: -2.0 },
     };
     selectable(shape, shown, viewport)
 }
@@ -62,19 +67,26 @@ fn node(node: &Node, shown: Shown, viewport: Viewport) -> AnyView {
         frame: node.frame,
         label: view! { <text class="label" x=x y=y>{node.label.clone()}</text> }.into_any(),
         badges_at: Point { x: node.frame.width - 4.0, y: node.frame.height },
+        debug_at: Point { x: node.frame.width - DEBUG_WIDTH - 4.0, y: 0.0 },
     };
     selectable(shape, shown, viewport)
 }
 
 fn selectable(shape: Shape, shown: Shown, viewport: Viewport) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
-    let Shape { class, id, name, description, frame, label, badges_at } = shape;
+    let Shape { class, id, name, description, frame, label, badges_at, debug_at } = shape;
     let id = StoredValue::new(id);
     let counts = Memo::new(move |_| {
         let counts = shown.counts.read();
         let counts = counts.as_ref()?;
         let LevelCounts { warn, error, fatal, .. } = *counts.places.get(&*id.read_value())?;
         Some(Problems { warnings: warn, errors: error + fatal, at_least: counts.at_least })
+    });
+    // A switch on the whole instance is marked on each chain, or on each node where there are none.
+    let is_outermost = class == "chain" || shown.graph.read_untracked().chains.is_empty();
+    let debug_level = Memo::new(move |_| {
+        let own = shown.switches.level_at(Some(&id.read_value()));
+        own.or_else(|| shown.switches.level_at(None).filter(|_| is_outermost))
     });
     let is_selected = move || shown.selection.read().id() == Some(&id.read_value());
     let select = move || navigation.set(Key::Node, &id.read_value());
@@ -111,6 +123,17 @@ fn selectable(shape: Shape, shown: Shown, viewport: Viewport) -> AnyView {
             <rect class="frame" width=frame.width height=frame.height />
             {label}
             {move || counts.get().map(|problems| badges(problems, badges_at))}
+            {move || debug_level.get().map(|level| debug_mark(level, debug_at))}
+        </g>
+    }
+    .into_any()
+}
+
+fn debug_mark(level: Level, at: Point) -> AnyView {
+    view! {
+        <g class="debug-mark" transform=format!("translate({} {})", at.x, at.y - DEBUG_HEIGHT / 2.0)>
+            <rect width=DEBUG_WIDTH height=DEBUG_HEIGHT />
+            <text x=DEBUG_WIDTH / 2.0 y=DEBUG_HEIGHT / 2.0>{level.name()}</text>
         </g>
     }
     .into_any()

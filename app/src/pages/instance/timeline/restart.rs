@@ -1,0 +1,91 @@
+//! One restart: what failed first and why, what it had just logged, and what it cost.
+
+use leptos::prelude::*;
+use logvane_model::Restart;
+
+use crate::{
+    Address, Page,
+    address::Key,
+    navigation::use_navigation,
+    pages::instance::{Selection, Shown},
+    panel::excerpt,
+    text::{Lang, use_lang},
+    widgets::{Icon, fact, moment, quiet_link, root_cause, trace_on_request},
+};
+
+/// A job that restarts for a week has more than a page can hold.
+const LISTED_REPEATS: usize = 200;
+
+pub fn title(restart: &Restart, t: Lang) -> &'static str {
+    match restart {
+        Restart { lost_task_manager: Some(_), .. } => t.task_manager_lost(),
+        Restart { is_final: true, .. } => t.job_failed(),
+        _ => t.restart(),
+    }
+}
+
+pub(super) fn card(restart: Restart, shown: Shown) -> AnyView {
+    let t = use_lang();
+    let checkpoint = restart.checkpoint.map_or_else(
+        || t.none_known().into(),
+        |it| t.checkpoint_before(it.id, &t.duration(restart.time.millis() - it.time.millis())),
+    );
+    let recovery = match restart.recovery_ms {
+        Some(millis) => t.duration(millis),
+        None => if restart.is_final { t.never_recovered() } else { t.not_seen_to_recover() }.into(),
+    };
+    let repeats = (!restart.repeats.is_empty()).then(|| {
+        view! {
+            <details class="repeats">
+                <summary>{Icon::ChevronRight.view()} {t.repeats(&t.restarts(restart.repeats.len()))}</summary>
+                <p>{restart.repeats.iter().copied().take(LISTED_REPEATS).map(moment).collect_view()}</p>
+            </details>
+        }
+    });
+    view! {
+        <article class="card restart-card">
+            <h2>{title(&restart, t)} <code>{restart.lost_task_manager.clone()}</code></h2>
+            {root_cause(&restart.failure)}
+            <dl class="facts">
+                {fact(t.failed_first(), first_to_fail(&restart, shown))}
+                {fact(t.last_good_checkpoint(), checkpoint.into_any())}
+                {fact(t.time_to_recover(), recovery.into_any())}
+                {fact(t.followers(), restart.followers.to_string().into_any())}
+            </dl>
+            {lines(&restart)}
+            {trace_on_request(Signal::stored(restart.failure.causes.clone()))}
+            {repeats}
+        </article>
+    }
+    .into_any()
+}
+
+fn first_to_fail(restart: &Restart, shown: Shown) -> AnyView {
+    let t = use_lang();
+    let place = Selection::resolve(&shown.graph.read_untracked(), restart.node.as_deref(), None);
+    let Some(name) = place.name().or(restart.chain.as_deref()) else { return t.whole_job().into_any() };
+    let subtask = restart.subtask.map(|number| number.to_string());
+    let to = Address::from(Page::Instance(shown.id.get_value()))
+        .with(Key::Node, place.id().unwrap_or_default())
+        .with(Key::Subtask, subtask.as_deref().unwrap_or_default());
+    view! {
+        <a class="link clip" href=use_navigation().href(to) title=name.to_owned()>{name.to_owned()}</a>
+        <span class="muted">{subtask.map(|number| t.subtask_number(&number))}</span>
+    }
+    .into_any()
+}
+
+fn lines(restart: &Restart) -> Option<AnyView> {
+    let (t, filter) = (use_lang(), restart.lines.as_ref()?);
+    if restart.lines_before.is_empty() {
+        return Some(view! { <p class="faint">{t.no_lines_before()}</p> }.into_any());
+    }
+    let lines = view! {
+        <header>
+            <h3>{if restart.lost_task_manager.is_some() { t.last_lines() } else { t.lines_before() }}</h3>
+            {quiet_link(use_navigation().href(filter), t.earlier_lines())}
+        </header>
+        {excerpt(restart.lines_before.clone())}
+    };
+    Some(lines.into_any())
+}
