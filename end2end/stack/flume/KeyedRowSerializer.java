@@ -1,5 +1,7 @@
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
 import java.util.List;
 import org.apache.flume.Context;
 import org.apache.flume.Event;
@@ -25,12 +27,15 @@ public final class KeyedRowSerializer implements HBase2EventSerializer {
 
   @Override
   public List<Row> getActions() {
-    String[] parts = new String(event.getBody(), UTF_8).split(" ", 2);
-    if (parts.length < 2) {
+    byte[] message = event.getBody();
+    // This charset has one character for each byte.
+    int space = new String(message, ISO_8859_1).indexOf(' ');
+    if (space < 1) {
       return List.of();
     }
-    Put row = new Put((parts[0] + "." + event.getHeaders().get("offset")).getBytes(UTF_8));
-    return List.of(row.addColumn(family, "body".getBytes(UTF_8), parts[1].getBytes(UTF_8)));
+    String key = new String(message, 0, space, UTF_8) + "." + event.getHeaders().get("offset");
+    byte[] body = Arrays.copyOfRange(message, space + 1, message.length);
+    return List.of(new Put(key.getBytes(UTF_8)).addColumn(family, "body".getBytes(UTF_8), body));
   }
 
   @Override

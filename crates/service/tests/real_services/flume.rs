@@ -49,7 +49,7 @@ async fn the_table_is_written_byte_for_byte_as_flume_does_and_reads_as_one_log_w
     };
     let odd = [
         format!("{run}.2.{now}.1 多行\r\n\tat a.B.c(B.java:1)\n\n").into_bytes(),
-        [format!("{run}.2.{now}.1 ").as_bytes(), b"\xD6\xD0\xFF\0"].concat(),
+        [format!("{run}.3.{now}.1 ").as_bytes(), b"\xD6\xD0\xFF\0"].concat(),
         [run.as_bytes(), b"-\xFF key that is not UTF-8"].concat(),
         format!("{run}-empty-cell ").into_bytes(),
         format!("{run}-no-space").into_bytes(),
