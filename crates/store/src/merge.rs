@@ -3,14 +3,14 @@
 //! Any number of servers may do this at once, beside writers and readers: a merged block is just
 //! another block that holds every record in its range.
 
-use std::{mem, ops::Range, time::Duration};
+use std::{collections::BTreeSet, mem, ops::Range, time::Duration};
 
 use foldhash::HashMap;
 use logvane_model::{SourceId, Time};
 
 use crate::{
     BlockBuilder, FactKey, Progress, Result, Rows, Store,
-    block::{Block, FULL_BYTES, Listed, Part, Summary, hash_of, visible_parts},
+    block::{Block, BlockKey, FULL_BYTES, Listed, Part, Summary, hash_of, visible_parts},
     catalog::DayOwner,
     engine::Space,
     remove::Removal,
@@ -18,6 +18,8 @@ use crate::{
 
 /// Bodies fetched for one merge.
 const MOST_PARTS: usize = 1024;
+/// Merges share their reads and their durable write up to this size, since most are tiny.
+const ROUND_TRIP_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct MergeRules {
@@ -95,34 +97,49 @@ impl Store {
             let small = |part: &Part| bytes_of(part) < FULL_BYTES / 2;
             a.block.key.series() == b.block.key.series() && small(a) && small(b)
         };
+        let mut due = Vec::new();
         for neighbours in parts.chunk_by(joinable).filter(|neighbours| neighbours.len() > 1) {
             settled = false;
             // HBase may store any subset of a batch, and a merge across a hole would hide the retry.
             for run in neighbours.chunk_by(|a, b| stretch_of(a).is_some() && stretch_of(a) == stretch_of(b)) {
-                for group in groups(run, rules) {
-                    self.join(day, group, &removal)?;
-                }
+                due.extend(groups(run, rules));
             }
+        }
+        while !due.is_empty() {
+            let (mut bytes, mut parts) = (0, 0);
+            let fits = |group: &&&[Part]| {
+                let has_room = bytes < ROUND_TRIP_BYTES && parts < MOST_PARTS;
+                bytes += group.iter().map(bytes_of).sum::<usize>();
+                parts += group.len();
+                has_room
+            };
+            let together = due.iter().take_while(fits).count();
+            self.join(day, &Vec::from_iter(due.drain(..together)), &removal)?;
         }
         Ok(settled)
     }
 
-    /// Stores one block in place of neighbouring parts, which come in the order of their positions.
-    fn join(&self, day: u32, parts: &[Part], removal_before: &Option<Removal>) -> Result<()> {
-        let keys: Vec<_> = parts.iter().map(|part| part.block.key.to_bytes()).collect();
-        let bodies = self.engine.bodies(Space::Day(day), &keys)?;
+    /// Stores one block in place of each group of neighbouring parts, which come in the order of their positions.
+    fn join(&self, day: u32, groups: &[&[Part]], removal_before: &Option<Removal>) -> Result<()> {
+        let keys: Vec<_> = groups.iter().copied().flatten().map(|part| part.block.key.to_bytes()).collect();
+        let mut bodies = self.engine.bodies(Space::Day(day), &keys)?.into_iter();
         // A body that is gone was merged by another server. A damaged one stays, and is reported.
-        let Some(mut block) = joined(parts, bodies) else { return Ok(()) };
-        block.summary.merged = true;
-        let key = block.key;
-        self.engine.put(vec![block.into_row()])?;
+        let blocks =
+            groups.iter().filter_map(|parts| joined(parts, bodies.by_ref().take(parts.len()).collect()));
+        let (keys, rows): (Vec<_>, Vec<_>) = blocks.map(|block| (block.key, block.into_row())).unzip();
+        if rows.is_empty() {
+            return Ok(());
+        }
+        self.engine.put(rows)?;
 
         // What was forgotten meanwhile must not come back.
-        for subject in [key.stream.owner, key.source.0, day.into()] {
+        let subjects = |key: &BlockKey| [key.stream.owner, key.source.0, day.into()];
+        for subject in BTreeSet::from_iter(keys.iter().flat_map(subjects)) {
             if Removal::last_of(&self.catalog, subject)?
                 .is_some_and(|removal| removal.is_after(removal_before))
             {
-                return self.engine.delete(Space::Day(day), vec![key.to_bytes()]);
+                let forgotten = keys.iter().filter(|key| subjects(key).contains(&subject));
+                self.engine.delete(Space::Day(day), forgotten.map(|key| key.to_bytes()).collect())?;
             }
         }
         Ok(())
@@ -187,7 +204,9 @@ fn joined(parts: &[Part], bodies: Vec<Option<Vec<u8>>>) -> Option<Block> {
         let builder = builder.get_or_insert_with(|| BlockBuilder::new(rows.stream.clone(), rows.source));
         builder.append(&rows, &positions).ok()?;
     }
-    Block::seal(builder?).ok()
+    let mut block = Block::seal(builder?).ok()?;
+    block.summary.merged = true;
+    Some(block)
 }
 
 fn bytes_of(part: &Part) -> usize {

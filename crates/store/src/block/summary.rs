@@ -71,7 +71,9 @@ impl Timeline {
             return Ok(Self::default());
         };
         let mut counts = vec![LevelCounts::default(); (latest / step - earliest / step + 1) as usize];
-        for (times, run) in rows.count_in_steps(&Vec::from_iter(0..rows.len()), step)? {
+        for (times, run) in
+            rows.count_in_steps(&Vec::from_iter(0..rows.len()), &covering(earliest, latest), step)?
+        {
             counts[(times.start.millis() / step - earliest / step) as usize] += run;
         }
         let mut bytes = Vec::new();
@@ -118,33 +120,53 @@ impl Timeline {
 }
 
 impl Rows {
-    /// Counts rows in runs that share a step, since neighbours mostly do.
-    pub(crate) fn count_in_steps(&self, mut selected: &[u32], step_millis: i64) -> Result<Steps, Damaged> {
+    /// Counts rows in runs that share a step, since neighbours mostly do. They all lie within `window`.
+    pub(crate) fn count_in_steps(
+        &self,
+        mut selected: &[u32],
+        window: &Range<Time>,
+        step_millis: i64,
+    ) -> Result<Steps, Damaged> {
         let mut steps = Steps::new();
         if selected.is_empty() {
             return Ok(steps);
         }
-        let (times, shape_of) = (self.times()?, self.shape_of()?);
+        let (sites, shape_of) = (self.sites()?, self.shape_of()?);
         let level_index = |level| LevelCounts::levels().position(|known| known == level).unwrap_or(0);
-        let level_of: Vec<_> = self.sites()?.iter().map(|site| level_index(site.level)).collect();
-        while let Some(first) = selected.first() {
-            let (first, step) = (times[*first as usize], step_millis as u64);
-            let (start, mut earliest, mut latest) = (first - first % step, first, first);
-            let (mut by_level, mut len) = ([0; 8], 0);
-            for row in selected {
-                let time = times[*row as usize];
-                if time < start || time - start >= step {
-                    break;
-                }
-                (earliest, latest, len) = (earliest.min(time), latest.max(time), len + 1);
+        let level_of: Vec<_> = sites.iter().map(|site| level_index(site.level)).collect();
+        let whole = covering(self.extent.earliest, self.extent.latest);
+        // As with a summary, the block's own times will do then, and their column stays packed.
+        let is_one_run =
+            *window == whole && self.extent.earliest / step_millis == self.extent.latest / step_millis;
+        while !selected.is_empty() {
+            let (len, times) = if is_one_run {
+                (selected.len(), whole.clone())
+            } else {
+                self.first_run(selected, step_millis as u64)?
+            };
+            let (mut by_level, mut counts) = ([0; 8], LevelCounts::default());
+            for row in selected.split_off(..len).unwrap_or_default() {
                 by_level[level_of[shape_of[*row as usize] as usize]] += 1;
             }
-            selected = &selected[len..];
-            let mut counts = LevelCounts::default();
             LevelCounts::levels().zip(by_level).for_each(|(level, records)| *counts.of_mut(level) = records);
-            let [earliest, latest] = [earliest, latest].map(|millis| Time::from_millis(millis as i64));
-            steps.push((earliest..latest.plus_millis(1), counts));
+            steps.push((times, counts));
         }
         Ok(steps)
     }
+
+    /// How many of the first rows share a step, and their times.
+    fn first_run(&self, selected: &[u32], step: u64) -> Result<(usize, Range<Time>), Damaged> {
+        let times = self.times()?;
+        let first = times[selected[0] as usize];
+        let (start, mut earliest, mut latest, mut len) = (first - first % step, first, first, 0);
+        let run = selected.iter().map(|row| times[*row as usize]);
+        for time in run.take_while(|time| *time >= start && time - start < step) {
+            (earliest, latest, len) = (earliest.min(time), latest.max(time), len + 1);
+        }
+        Ok((len, covering(earliest as i64, latest as i64)))
+    }
+}
+
+fn covering(earliest: i64, latest: i64) -> Range<Time> {
+    Time::from_millis(earliest)..Time::from_millis(latest).plus_millis(1)
 }

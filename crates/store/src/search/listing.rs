@@ -179,7 +179,7 @@ impl Pass<'_> {
         &self,
         day: u32,
         wave: &[Candidate],
-        read: impl Fn(Rows, Vec<u32>) -> Result<T, Damaged> + Sync,
+        read: impl Fn(Rows, Vec<u32>, &Window) -> Result<T, Damaged> + Sync,
     ) -> Result<Vec<Result<T, Damaged>>, Interrupted> {
         let mut fetches = Vec::new();
         let mut rest = wave;
@@ -199,7 +199,7 @@ impl Pass<'_> {
                     return Err(Damaged);
                 }
                 let selected = self.search.select(&rows, &candidate.window)?;
-                read(rows, selected)
+                read(rows, selected, &candidate.window)
             });
             Ok(opened.collect::<Vec<_>>())
         });

@@ -184,7 +184,7 @@ impl Pass<'_> {
             (wave, rest) = rest.split_at(wave_len(rest, budget));
             budget = WAVE_BYTES.min(budget * 4);
 
-            let opened = self.open(day, wave, |rows, selected| {
+            let opened = self.open(day, wave, |rows, selected, _| {
                 if selected.is_empty() {
                     return Ok(None);
                 }

@@ -18,7 +18,7 @@ pub struct Tally {
     pub by_stream: BTreeMap<StreamId, LevelCounts>,
     /// By the start of each step that has records.
     pub by_time: BTreeMap<Time, LevelCounts>,
-    /// Covers every record that was counted, and little more.
+    /// Covers every record that was counted. It can reach to the ends of their blocks.
     pub times: Option<Range<Time>>,
     /// Counting the Flume table stopped at its limit.
     pub at_least: bool,
@@ -43,7 +43,10 @@ impl Tally {
     }
 
     pub(crate) fn add_rows(&mut self, rows: &Rows, selected: &[u32]) -> Result<(), Damaged> {
-        self.add(StreamId::of(rows.stream()), rows.count_in_steps(selected, self.step_millis)?);
+        self.add(
+            StreamId::of(rows.stream()),
+            rows.count_in_steps(selected, &Search::ALL_TIME, self.step_millis)?,
+        );
         Ok(())
     }
 }
@@ -81,8 +84,9 @@ impl Pass<'_> {
             let wave;
             // Each block is dropped as soon as it is counted, so a wave can be long.
             (wave, rest) = rest.split_at(wave_len(rest, 16 * WAVE_BYTES));
-            let counted =
-                self.open(day, wave, |rows, selected| rows.count_in_steps(&selected, tally.step_millis))?;
+            let counted = self.open(day, wave, |rows, selected, window| {
+                rows.count_in_steps(&selected, &window.times, tally.step_millis)
+            })?;
             for (candidate, steps) in wave.iter().zip(counted) {
                 match steps {
                     Ok(steps) => tally.add(candidate.block.key.stream, steps),

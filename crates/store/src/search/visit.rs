@@ -65,7 +65,7 @@ impl Pass<'_> {
         while !rest.is_empty() {
             let wave;
             (wave, rest) = rest.split_at(wave_len(rest, VISIT_BYTES));
-            let found = self.open(day, wave, |rows, selected| hits(&rows, selected))?;
+            let found = self.open(day, wave, |rows, selected, _| hits(&rows, selected))?;
             for (candidate, found) in wave.iter().zip(found) {
                 visited_from.insert(candidate.block.key.series(), candidate.window.positions.start);
                 let hits = found.inspect_err(|_| notices.push(candidate.damage())).unwrap_or_default();

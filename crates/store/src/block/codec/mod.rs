@@ -8,6 +8,7 @@ mod slot;
 mod template;
 #[cfg(test)]
 mod tests;
+mod word;
 
 use std::sync::OnceLock;
 
@@ -22,7 +23,7 @@ use self::{
     chunks::{Layout, Packer},
     mining::Mined,
 };
-pub(crate) use self::{slot::Word, template::Template};
+pub(crate) use self::{template::Template, word::Word};
 use super::{
     Damaged, FULL_BYTES, Rows,
     messages::PLAIN,

@@ -9,6 +9,7 @@ use super::{
     UNPACKED_BYTES,
     chunks::{Chunk, Layout, Packed, Packer},
     numbers::Numbers,
+    word::Word,
 };
 use crate::block::Damaged;
 
@@ -57,25 +58,6 @@ enum Values {
     Text(Vec<u8>, Vec<u32>),
 }
 
-/// A run of ASCII letters and digits that a search needs, in lower case.
-#[derive(Clone, Debug)]
-pub struct Word {
-    pub text: String,
-    /// The characters around it, where the search has any. On such a side a value must end with it.
-    pub before: Option<char>,
-    pub after: Option<char>,
-}
-
-impl Word {
-    fn is_in(&self, value: &[u8]) -> bool {
-        let word = self.text.as_bytes();
-        let Some(spare) = value.len().checked_sub(word.len()) else { return false };
-        let first = if self.after.is_some() { spare } else { 0 };
-        let last = if self.before.is_some() { 0 } else { spare };
-        (first..last + 1).any(|start| value[start..start + word.len()].eq_ignore_ascii_case(word))
-    }
-}
-
 impl Slot {
     pub fn pack(packer: &mut Packer, values: &[&[u8]]) {
         let width = values.iter().map(|value| value.len()).max().unwrap_or(0);
@@ -109,18 +91,13 @@ impl Slot {
     /// Appends the value that it has in the template's row of this number.
     pub fn write(&self, packed: &Packed, index: usize, out: &mut Vec<u8>) -> Result<(), Damaged> {
         match self.values(packed)? {
-            Values::Numbers(numbers) => {
-                write_decimal(numbers[index], if self.kind == Kind::Padded { self.width } else { 1 }, out);
-            }
+            Values::Numbers(numbers) => write_decimal(numbers[index], self.digits_of(numbers[index]), out),
             Values::Hex(bytes) => {
                 let (stride, end) = (self.width.div_ceil(2), out.len() + self.width);
-                let digits = |byte: &u8| [byte >> 4, byte & 15].map(|digit| HEX_DIGITS[usize::from(digit)]);
-                out.extend(bytes[index * stride..][..stride].iter().flat_map(digits));
+                out.extend(bytes[index * stride..][..stride].iter().flat_map(|byte| hex_digits(*byte)));
                 out.truncate(end);
             }
-            Values::Text(text, starts) => {
-                out.extend(&text[starts[index] as usize..starts[index + 1] as usize - 1]);
-            }
+            Values::Text(text, starts) => out.extend(text_value(text, starts, index)),
         }
         Ok(())
     }
@@ -157,15 +134,28 @@ impl Slot {
             }
             return Ok(());
         }
-        let mut value = Vec::new();
-        for index in 0..self.len {
-            value.clear();
-            self.write(packed, index, &mut value)?;
-            if word.is_in(&value) {
-                found(index);
+        let rows = 0..self.len;
+        match self.values(packed)? {
+            Values::Numbers(numbers) => {
+                let has_word = word.number_test();
+                rows.filter(|row| has_word(numbers[*row], self.digits_of(numbers[*row]))).for_each(found);
+            }
+            Values::Hex(bytes) => {
+                let stride = self.width.div_ceil(2);
+                let digit = |row, at: usize| hex_digits(bytes[row * stride + at / 2])[at % 2];
+                rows.filter(|row| word.is_in(self.width, |at| digit(*row, at))).for_each(found);
+            }
+            Values::Text(text, starts) => {
+                let has_word = |value: &[u8]| word.is_in(value.len(), |at| value[at].to_ascii_lowercase());
+                rows.filter(|row| has_word(text_value(text, starts, *row))).for_each(found);
             }
         }
         Ok(())
+    }
+
+    fn digits_of(&self, number: u64) -> usize {
+        let needed = number.checked_ilog10().unwrap_or(0) as usize + 1;
+        if self.kind == Kind::Padded { needed.max(self.width) } else { needed }
     }
 
     fn values(&self, packed: &Packed) -> Result<&Values, Damaged> {
@@ -219,8 +209,15 @@ fn pack_hex(values: &[&[u8]], width: usize) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-fn write_decimal(mut number: u64, least_digits: usize, out: &mut Vec<u8>) {
-    let digits = least_digits.max(number.checked_ilog10().unwrap_or(0) as usize + 1);
+fn hex_digits(byte: u8) -> [u8; 2] {
+    [byte >> 4, byte & 15].map(|digit| HEX_DIGITS[usize::from(digit)])
+}
+
+fn text_value<'a>(text: &'a [u8], starts: &[u32], index: usize) -> &'a [u8] {
+    &text[starts[index] as usize..starts[index + 1] as usize - 1]
+}
+
+fn write_decimal(mut number: u64, digits: usize, out: &mut Vec<u8>) {
     let start = out.len();
     // Appending a fixed length and cutting it back is quicker than appending a varying one.
     out.extend([b'0'; DECIMAL_DIGITS + 1]);

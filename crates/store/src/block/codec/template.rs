@@ -3,7 +3,8 @@
 use super::{
     UNPACKED_BYTES,
     chunks::{Layout, Packed, Packer},
-    slot::{Slot, Word},
+    slot::Slot,
+    word::Word,
 };
 use crate::block::Damaged;
 
