@@ -42,6 +42,7 @@ flink-jar is north (1.20, straight to Logvane) and south (2.x, through Kafka).
 
   LOGVANE_STACK_DIR          data, pids and logs (now $run_dir)
   LOGVANE_STACK_PORT         the first of 100 ports (now $base_port)
+  LOGVANE_STACK_FLUME        a file of properties that override those of the Flume agent
   LOGVANE_STACK_URL          where the jar looks for Logvane (now $logvane_url)
 USAGE
 }

@@ -9,6 +9,7 @@ start_flume() {
     mkdir -p "$run_dir/flume"
     fill "$here/flume/agent.properties" \
       "BROKERS=127.0.0.1:$kafka_port" "TOPIC=$keyed_topic" "TABLE=$flume_table" >"$config"
+    [[ -z ${LOGVANE_STACK_FLUME:-} ]] || cat "$LOGVANE_STACK_FLUME" >>"$config"
     # Flume has no port to watch, so its output must speak of this start alone.
     [[ ! -f $output ]] || mv "$output" "$output.1"
     launch flume "" -Xmx256m "${hbase_options[@]}" -cp "$hbase_conf:$(classpath_of flume)" \
