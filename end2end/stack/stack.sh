@@ -28,6 +28,9 @@ Usage: stack.sh COMMAND
   env                        print the addresses as export lines
   jobs                       build and submit the example jobs, and write jobs.json
   submit CLUSTER JOB ARG...  submit one more, such as truth or truth-sql, and print its id
+  application CLUSTER RUN JOB ARG...
+                             run one in application mode, until its JobManager exits
+  paths CLUSTER              print where its Flink and the example jobs' jar are
   kill-taskmanager CLUSTER   kill -9 its TaskManagers
   start-taskmanager CLUSTER  start new ones
   run COMMAND...             run COMMAND against a fresh stack, then stop the stack
@@ -56,13 +59,15 @@ command=${1:-}
 shift || true
 case $command:$# in
   fetch:0) require_tools; fetch_all ;;
-  start:0 | run:0 | submit:[01]) misuse ;;
+  start:0 | run:0 | submit:[01] | application:[012]) misuse ;;
   start:*) require_tools; start_services "$@" ;;
   stop:*) stop_services "$@" ;;
   clean:0) clean ;;
   env:0) print_env ;;
   jobs:0) require_tools; submit_jobs ;;
   submit:*) require_tools; submit_on_request "$@" ;;
+  application:*) require_tools; run_application "$@" ;;
+  paths:1) require_tools; print_paths "$1" ;;
   kill-taskmanager:1) kill_taskmanager "$1" ;;
   start-taskmanager:1) require_tools; replace_taskmanager "$1" ;;
   run:*) require_tools; run_with_stack "$@" ;;

@@ -13,7 +13,7 @@ export const basePath = "/tools/logvane";
 
 const binary = resolve(repository, process.env.LOGVANE_BIN ?? "target/debug/logvane");
 const firstPort = Number(process.env.LOGVANE_STACK_PORT ?? 19000) + 90;
-const slots = ["kafka", "flume", "flink", "files", "demo", "empty"] as const;
+const slots = ["kafka", "flume", "flink", "files", "demo", "empty", "tokens"] as const;
 const startMillis = 60_000;
 
 const scratchRoot = mkdtempSync(join(tmpdir(), "logvane-end2end-"));
@@ -24,8 +24,8 @@ export function scratch(): string {
   return mkdtempSync(join(scratchRoot, "scratch-"));
 }
 
-export async function runLogvane(...args: string[]): Promise<void> {
-  await promisify(execFile)(binary, args);
+export async function runLogvane(...args: string[]): Promise<string> {
+  return (await promisify(execFile)(binary, args)).stdout;
 }
 
 export class Logvane {

@@ -14,6 +14,7 @@ build_jobs() {
   version=$(version_of "$3")
   "${javac[@]}" -cp "$(flink_home "$3")/lib/*:$(plugin_jar):${aviator[0]}" -d "$2/classes" "${job_sources[@]}" \
     "$end2end/jobs/flink-${version%%.*}"/dev/logvane/examples/*/*.java
+  rm "$2/classes/dev/logvane/examples/broken/LedgerClient.class"
   (cd "$2/classes" && jar --extract --file "${aviator[0]}")
   jar --create --file "$1/examples.jar" -C "$2/classes" .
 }
@@ -34,10 +35,11 @@ class_of_job() {
     risk-scoring) echo risk.RiskScoringJob ;;
     city-revenue) echo revenue.CityRevenueJob ;;
     pricing) echo pricing.PricingJob ;;
+    broken) echo broken.BrokenJob ;;
     truth) echo truth.TruthJob ;;
     truth-sql) echo truth.TruthSqlJob ;;
     soak) echo trials.SoakJob ;;
-    *) die "there is no job '$1'. Choose from: orders risk-scoring city-revenue pricing truth truth-sql soak." ;;
+    *) die "there is no job '$1'. Choose from: orders risk-scoring city-revenue pricing broken truth truth-sql soak." ;;
   esac
 }
 
@@ -91,6 +93,13 @@ submit() {
   echo "{\"cluster\":\"$cluster\",\"name\":\"$name\",\"job\":\"$job\",\"run\":$run}" >>"$run_dir/$cluster/submitted"
 }
 
+# fail_to_deploy CLUSTER RUN FAULT [RUN]: the first RUN is the setting, the second a platform's own.
+fail_to_deploy() {
+  local refusal
+  if refusal=$(run_job "$1" broken "${@:2}" 2>&1); then die "cluster $1 accepted a job with the fault $3."; fi
+  [[ $refusal == *"refused broken"* ]] || die "$refusal"
+}
+
 # Where a cluster has the jar and a job is given no run, the jar makes one up.
 submit_to() {
   local entry
@@ -100,6 +109,7 @@ submit_to() {
     east)
       submit east orders "" east 1
       submit east risk-scoring risk-east-1 risk-east-1
+      fail_to_deploy east "" nested-cause refunds-east-1
       ;;
     west)
       submit west orders "" west 2
@@ -110,11 +120,14 @@ submit_to() {
       submit north orders orders-north-1 north 3
       submit north orders "" north 4
       submit north pricing ""
+      fail_to_deploy north refunds-north-1 not-serializable
+      fail_to_deploy north refunds-north-2 missing-class
       ;;
     south)
       submit south orders orders-south-1 south 5
       submit south risk-scoring risk-south-1 risk-south-1
       submit south pricing pricing-south-1
+      fail_to_deploy south refunds-south-1 bad-sql
       ;;
   esac
   while read -r entry; do
@@ -149,4 +162,26 @@ submit_on_request() {
   claim_run_dir
   upload_jobs "$1"
   run_job "$1" "$2" "" "${@:3}"
+}
+
+# What `flink run` needs: the distribution, and the jar of the example jobs.
+print_paths() {
+  check_cluster "$1"
+  fetch_jobs "$1"
+  printf '%s\n' "$(flink_home "$1")" "$(jobs_folder "$1")/examples.jar"
+}
+
+# run_application CLUSTER RUN JOB ARG...: in application mode, with that cluster's settings, until it exits.
+run_application() {
+  local class conf=$run_dir/$1/conf module_options
+  require_cluster "$1"
+  class=$(class_of_job "$3") || exit
+  fetch_jobs "$1"
+  read -ra module_options < <(module_options_of "$1")
+  FLINK_CONF_DIR=$conf FLINK_PLUGINS_DIR=$run_dir/$1/plugins "${java[@]}" -Xmx512m "${module_options[@]}" \
+    "-Dlog.file=$run_dir/$1/$2.log" "-Dlog4j.configurationFile=$conf/log4j.properties" \
+    -cp "$(libraries_of "$1"):$(jobs_folder "$1")/examples.jar" \
+    org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint --configDir "$conf" \
+    -D "rest.port=$(($(port_of "$1") + 2))" -D "jobmanager.rpc.port=$(($(port_of "$1") + 3))" \
+    -D "logvane.run=$2" --job-classname "dev.logvane.examples.$class" "${@:4}"
 }

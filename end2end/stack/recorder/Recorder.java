@@ -3,6 +3,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -29,6 +30,8 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 public final class Recorder {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int PARTITIONS = 4;
+  private static final String METRICS =
+      "numRecordsInPerSecond,numRecordsOutPerSecond,busyTimeMsPerSecond,backPressuredTimeMsPerSecond";
 
   private final List<String> arguments;
   private final Scrubber scrubber = new Scrubber();
@@ -65,6 +68,10 @@ public final class Recorder {
     long start = messages().stream().mapToLong(Recorder::time).min().orElseThrow();
     long end = start + Long.parseLong(option("--seconds").get(0)) * 1000;
     Thread.sleep(Math.max(0, end - System.currentTimeMillis()));
+    // Flink fetches metrics only once they are asked for, and answers from what it had before.
+    for (String cluster : option("--cluster")) {
+      snapshot(cluster.split("=", 2)[0], cluster.split("=", 2)[1]);
+    }
 
     List<ObjectNode> snapshots = new ArrayList<>();
     for (String cluster : option("--cluster")) {
@@ -145,10 +152,42 @@ public final class Recorder {
   private List<ObjectNode> snapshot(String cluster, String url) throws IOException {
     ObjectNode overview = reply(cluster, url, "jobs/overview");
     List<ObjectNode> replies = new ArrayList<>(List.of(overview, reply(cluster, url, "config")));
+    replies.add(reply(cluster, url, "taskmanagers"));
+    try {
+      ObjectNode applications = reply(cluster, url, "applications/overview");
+      replies.add(applications);
+      for (JsonNode application : applications.get("body").get("applications")) {
+        replies.add(reply(cluster, url, "applications/" + application.get("id").asText() + "/exceptions"));
+      }
+    } catch (FileNotFoundException beforeFlink2) {
+      System.err.printf("stack: cluster %s lists no applications%n", cluster);
+    }
     for (JsonNode job : overview.get("body").get("jobs")) {
       String path = "jobs/" + job.get("jid").asText();
-      replies.add(reply(cluster, url, path));
-      replies.add(reply(cluster, url, path + "/config"));
+      replies.addAll(snapshotOfJob(cluster, url, path));
+    }
+    return replies;
+  }
+
+  private List<ObjectNode> snapshotOfJob(String cluster, String url, String path) throws IOException {
+    ObjectNode details = reply(cluster, url, path);
+    List<ObjectNode> replies = new ArrayList<>(List.of(details));
+    replies.add(reply(cluster, url, path + "/config"));
+    replies.add(reply(cluster, url, path + "/exceptions"));
+    for (JsonNode vertex : details.get("body").get("vertices")) {
+      String vertexPath = path + "/vertices/" + vertex.get("id").asText();
+      replies.add(reply(cluster, url, vertexPath + "/subtasktimes"));
+      replies.add(reply(cluster, url, vertexPath + "/subtasks/metrics?get=" + METRICS));
+    }
+    try {
+      ObjectNode checkpoints = reply(cluster, url, path + "/checkpoints");
+      replies.add(checkpoints);
+      JsonNode latest = checkpoints.at("/body/latest/completed/id");
+      if (latest.isNumber()) {
+        replies.add(reply(cluster, url, path + "/checkpoints/details/" + latest.asLong()));
+      }
+    } catch (FileNotFoundException withoutCheckpoints) {
+      System.err.printf("stack: %s takes no checkpoints%n", path);
     }
     return replies;
   }
@@ -157,7 +196,7 @@ public final class Recorder {
     try (var body = URI.create(url + "/" + path).toURL().openStream()) {
       return entry(System.currentTimeMillis())
           .put("cluster", cluster)
-          .put("path", path)
+          .put("path", path.split("\\?")[0])
           .set("body", JSON.readTree(scrubber.scrub(new String(body.readAllBytes(), UTF_8))));
     }
   }
