@@ -67,7 +67,8 @@ fn group(pipeline: Pipeline) -> AnyView {
     view! {
         <tbody>
             <tr>
-                <th scope="rowgroup" colspan="7">{name} {why_unnamed} {problems}</th>
+                <th scope="rowgroup" colspan="6">{name} {why_unnamed}</th>
+                <td class="number">{problems}</td>
             </tr>
             {pipeline.instances.into_iter().map(row).collect_view()}
             {more}
