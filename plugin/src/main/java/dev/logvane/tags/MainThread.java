@@ -72,7 +72,10 @@ final class MainThread implements Origin {
     }
     if (current != submission.get()) {
       submission = new WeakReference<>(current);
-      begin(Submission.runOf(current));
+      String given = Submission.runOf(current);
+      // Flink's REST API knows an application by its id, so any other would make one deploy look like two.
+      boolean isUnnamed = given == null && Settings.PROCESS.run == null && !ONE_RUN;
+      begin(isUnnamed ? Submission.applicationOf(current) : given);
     }
     return true;
   }

@@ -2,12 +2,14 @@ package dev.logvane.tags;
 
 import dev.logvane.core.Health;
 import java.lang.reflect.Field;
+import java.util.Objects;
 
 /** While main() runs, Flink keeps an environment factory on its thread, with the submission's settings. */
 final class Submission {
   private static final String ENVIRONMENT = "org.apache.flink.streaming.api.environment.StreamExecutionEnvironment";
   private static final String FACTORY_OWNER = "org.apache.flink.client.program.StreamContextEnvironment";
   private static final String CONFIGURATION = "org.apache.flink.configuration.Configuration";
+  private static final String APPLICATION_ID = "org.apache.flink.api.common.ApplicationID";
   private static final String PROBLEM = "Lines of main() may have no run id, or a made-up one";
 
   private static final ClassValue<Boolean> LOADS_JOBS =
@@ -49,6 +51,21 @@ final class Submission {
       Health.fellBack(PROBLEM, e);
       return null;
     }
+  }
+
+  /** The id of the submission's application, which only Flink 2 has, or null. */
+  static String applicationOf(Object submission) {
+    for (Field captured : submission.getClass().getDeclaredFields()) {
+      if (captured.getType().getName().equals(APPLICATION_ID)) {
+        try {
+          captured.setAccessible(true);
+          return Objects.toString(captured.get(submission), null);
+        } catch (ReflectiveOperationException e) {
+          Health.fellBack(PROBLEM, e);
+        }
+      }
+    }
+    return null;
   }
 
   private static ThreadLocal<?> factories() {
