@@ -62,7 +62,7 @@ export class Dashboard {
           ? log.scrollTop === 0 && log.querySelector(".log-head")?.textContent === "No earlier lines"
           : document.querySelector(".pill[hidden]") !== null;
       const passed: { id: string | null; text: string }[] = [];
-      for (;;) {
+      for (let wasAtTheEnd = false; ; ) {
         await frame();
         await frame();
         const drawn = [...log.querySelectorAll(".row")].map((row) => ({
@@ -74,7 +74,9 @@ export class Dashboard {
         const known = drawn.findIndex((row) => row.id === edge?.id);
         if (edge && known < 0) throw new Error(`the list jumped away from "${edge.text}"`);
         passed.push(...drawn.slice(known + 1));
-        if (isAtTheEnd()) return (up ? passed.reverse() : passed).map((row) => row.text);
+        // The last page arrives a frame before the list makes room for it.
+        if (wasAtTheEnd && isAtTheEnd()) return (up ? passed.reverse() : passed).map((row) => row.text);
+        wasAtTheEnd = isAtTheEnd();
         log.scrollBy(0, up ? -log.clientHeight : log.clientHeight);
       }
     }, direction === "up");
