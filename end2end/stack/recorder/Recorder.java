@@ -152,7 +152,10 @@ public final class Recorder {
   private List<ObjectNode> snapshot(String cluster, String url) throws IOException {
     ObjectNode overview = reply(cluster, url, "jobs/overview");
     List<ObjectNode> replies = new ArrayList<>(List.of(overview, reply(cluster, url, "config")));
-    replies.add(reply(cluster, url, "taskmanagers"));
+    ObjectNode taskManagers = reply(cluster, url, "taskmanagers");
+    // That part describes the machine that records.
+    taskManagers.findParents("hardware").forEach(each -> ((ObjectNode) each).remove("hardware"));
+    replies.add(taskManagers);
     try {
       ObjectNode applications = reply(cluster, url, "applications/overview");
       replies.add(applications);
