@@ -24,14 +24,14 @@ async function openOrders(dashboard: Dashboard, page: Page): Promise<void> {
 test("lists pipelines and clusters, and says that it is a recording", async ({ dashboard, page }) => {
   await dashboard.open(`${server.url}/?pipelines=1&instances=1`);
   await expect(page.getByText("This is a recording.")).toBeVisible();
-  await expect(page.locator(".cluster strong")).toHaveText(["east", "west"]);
+  await expect(page.locator(".cluster strong")).toHaveText(["east", "north", "south", "west"]);
   await expect(page.locator(".instance")).toHaveCount(1);
   await page.getByRole("link", { name: "Show more pipelines" }).click();
   await page.getByRole("link", { name: "Show more instances" }).first().click();
-  await expect(page.locator("tbody th")).toHaveText(["city-revenue", "orders", "risk-scoring"]);
-  await expect(page.locator(".instance")).toHaveCount(5);
+  await expect(page.locator("tbody th")).toContainText(["city-revenue", "orders", "pricing", "risk-scoring"]);
+  await expect(page.locator("tbody", { hasText: "orders" }).locator(".instance")).toHaveCount(5);
 
-  const lines = page.locator(".instance").last().locator(".number").first();
+  const lines = page.locator(".instance", { hasText: "risk-east-1" }).locator(".number").first();
   await expect(lines).not.toHaveText(await lines.innerText());
 });
 
