@@ -82,7 +82,7 @@ has_finished() {
 # soak_cluster CLUSTER SUBMISSIONS: four at a time, so that jobs also overlap.
 soak_cluster() {
   local left=$2 job jobs
-  upload_jobs "$1"
+  check_job_loaders "$1"
   while ((left > 0)); do
     for ((jobs = 0; jobs < 4 && left > 0; jobs++, left--)); do job[jobs]=$(run_job "$1" soak ""); done
     while ((jobs-- > 0)); do await "$1-jobmanager" has_finished "$1" "${job[jobs]}"; done
@@ -95,6 +95,16 @@ job_loaders() {
     $4 == "org.apache.flink.util.ChildFirstClassLoader" { count = $2 }
     $1 == "Total" { whole = 1 }
     END { if (!whole) exit 1; print count + 0 }'
+}
+
+# A count of none would prove nothing if a running job did not show in it.
+check_job_loaders() {
+  local job
+  upload_jobs "$1"
+  job=$(run_job "$1" pricing "")
+  await "$1-jobmanager" all_tasks_running "$1" "$job"
+  (($(job_loaders "$1-jobmanager") > 0)) || die "jcmd does not show the class loader of a running job."
+  rest "$1" "jobs/$job" --request PATCH >/dev/null
 }
 
 # soak [SUBMISSIONS]
