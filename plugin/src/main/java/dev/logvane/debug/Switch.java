@@ -65,7 +65,8 @@ final class Switch {
     }
     // Neighbours may call debug() for every record, so they are turned away without a look at the stack.
     Tags glanced = thread.glance();
-    return (glanced == null || isTarget(glanced)) && loggers.includes(logger) && admitsOperator(logger, glanced, thread);
+    boolean possible = glanced == null || isTarget(glanced);
+    return possible && loggers.includes(logger) && admitsOperator(logger, glanced, thread);
   }
 
   private boolean admitsOperator(String logger, Tags glanced, ThreadState thread) {

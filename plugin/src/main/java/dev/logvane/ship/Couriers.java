@@ -14,7 +14,8 @@ final class Couriers {
   private Couriers() {}
 
   static synchronized Courier hire(Transport transport, int queueBytes) {
-    Courier courier = BY_ROUTE.computeIfAbsent(transport.route(), route -> new Courier(new Outbox(queueBytes), transport));
+    Courier courier =
+        BY_ROUTE.computeIfAbsent(transport.route(), route -> new Courier(new Outbox(queueBytes), transport));
     if (USERS.merge(courier, 1, Integer::sum) == 1) {
       courier.start();
     }

@@ -164,7 +164,9 @@ public final class RecordLayout extends AbstractStringLayout implements Location
 
   /** A custom level takes the name of a standard one near it. */
   private static String standardName(Level level) {
-    int rank = Math.max(Level.FATAL.intLevel(), Math.min(Level.TRACE.intLevel(), level.intLevel()));
-    return rank == level.intLevel() ? level.getStandardLevel().name() : rank < Level.INFO.intLevel() ? "FATAL" : "TRACE";
+    if (level.isMoreSpecificThan(Level.FATAL)) {
+      return "FATAL";
+    }
+    return level.isLessSpecificThan(Level.TRACE) ? "TRACE" : level.getStandardLevel().name();
   }
 }

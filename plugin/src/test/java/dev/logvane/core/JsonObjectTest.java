@@ -12,7 +12,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JsonObjectTest {
   @Test
   void readsEveryKindOfValue() {
-    JsonObject json = JsonObject.parse(" {\"a\": \"\\u8ba2\\n\\/\", \"b\": [{\"c\": -1.5e3}], \"d\": true, \"e\": null}");
+    JsonObject json =
+        JsonObject.parse(" {\"a\": \"\\u8ba2\\n\\/\", \"b\": [{\"c\": -1.5e3}], \"d\": true, \"e\": null}");
     assertEquals("订\n/", json.string("a"));
     assertEquals(-1500, json.list(JsonObject.class, "b").get(0).number("c"));
     assertTrue(json.isTrue("d"));
