@@ -22,7 +22,7 @@ usage() {
 Usage: stack.sh COMMAND
 
   fetch                      download everything now rather than on first need
-  start SERVICE...           start kafka, hbase, flink, flink-jar or flume, and what it needs
+  start SERVICE...           start kafka, hbase, flink, flink-jar, flume or gateways, and what it needs
   stop [SERVICE...]          stop some services, or all
   clean                      stop everything and delete its data and logs
   env                        print the addresses as export lines
@@ -33,7 +33,8 @@ Usage: stack.sh COMMAND
   paths CLUSTER              print where its Flink and the example jobs' jar are
   kill-taskmanager CLUSTER   kill -9 its TaskManagers
   start-taskmanager CLUSTER  start new ones
-  run COMMAND...             run COMMAND against a fresh stack, then stop the stack
+  run [--without-flink] COMMAND...
+                             run COMMAND against a fresh stack, then stop the stack
   record FILE [SECONDS]      save the stack's first SECONDS (240) for the demo
   outage CLUSTER             run a job with the jar while nothing answers, and print its log's path
   soak [SUBMISSIONS]         on a fresh stack, check that 200 jobs leave no class loader behind
@@ -41,7 +42,8 @@ Usage: stack.sh COMMAND
   lint                       compile all Java, with warnings as errors
 
 The service flink is the clusters east (1.20) and west (2.x), which have no jar. The service
-flink-jar is north (1.20, straight to Logvane) and south (2.x, through Kafka).
+flink-jar is north (1.20, straight to Logvane) and south (2.x, through Kafka). The service
+gateways is more Thrift gateways to HBase, with other transports and protocols.
 
   LOGVANE_STACK_DIR          data, pids and logs (now $run_dir)
   LOGVANE_STACK_PORT         the first of 100 ports (now $base_port)

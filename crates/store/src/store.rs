@@ -67,7 +67,11 @@ impl Store {
 
     /// Keeps blocks in `table`, which it creates, and also reads `flume_table`, which it never changes.
     pub fn hbase(address: &str, table: &str, flume_table: Option<&str>) -> Result<Self> {
-        let gateway = Arc::new(Gateway::new(address));
+        Self::through(Gateway::new(address), table, flume_table)
+    }
+
+    pub fn through(gateway: Gateway, table: &str, flume_table: Option<&str>) -> Result<Self> {
+        let gateway = Arc::new(gateway);
         let flume = flume_table.map(|name| FlumeTable::open(gateway.clone(), name)).transpose()?;
         let store = Self::on(Arc::new(Hbase::open(gateway, table)?))?;
         Ok(Self { flume: flume.map(Arc::new), ..store })

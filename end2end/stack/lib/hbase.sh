@@ -30,3 +30,14 @@ start_hbase() {
   await hbase-thrift listening "$thrift_port"
   say "hbase is ready, with Thrift at 127.0.0.1:$thrift_port"
 }
+
+# More gateways to the same HBase, each set up another way, on the four ports after the region server's.
+start_gateways() {
+  local options=("${hbase_options[@]}" -Xmx128m -cp "$hbase_conf:$(classpath_of hbase)") port=$hbase_region_port kind
+  for kind in framed compact hsha http; do
+    port=$((port + 1))
+    launch "gateways-$kind" "$port" "${options[@]}" org.apache.hadoop.hbase.thrift.ThriftServer \
+      --bind 127.0.0.1 --port "$port" --infoport -1 "-$kind"
+    await "gateways-$kind" listening "$port"
+  done
+}

@@ -14,8 +14,8 @@ check_services() {
   local service
   for service in "$@"; do
     case $service in
-      kafka | hbase | flink | flink-jar | flume) ;;
-      *) die "there is no service '$service'. Choose from kafka, hbase, flink, flink-jar and flume." ;;
+      kafka | hbase | flink | flink-jar | flume | gateways) ;;
+      *) die "there is no service '$service'. Choose from kafka, hbase, flink, flink-jar, flume and gateways." ;;
     esac
   done
 }
@@ -38,7 +38,7 @@ start_services() {
   check_services "$@"
   claim_run_dir
   kill_children_on_signal
-  if [[ $wanted =~ \ (hbase|flume)\  ]]; then
+  if [[ $wanted =~ \ (hbase|flume|gateways)\  ]]; then
     start_hbase &
     starters+=($!)
   fi
@@ -54,11 +54,12 @@ start_services() {
   fi
   await_all "${starters[@]}"
   if [[ $wanted == *" flume "* ]]; then start_flume; fi
+  if [[ $wanted == *" gateways "* ]]; then start_gateways; fi
 }
 
 stop_services() {
   local service prefixes=()
-  (($# > 0)) || set -- flume flink flink-jar hbase kafka
+  (($# > 0)) || set -- gateways flume flink flink-jar hbase kafka
   check_services "$@"
   for service in "$@"; do
     case $service in
@@ -80,13 +81,16 @@ clean() {
 
 # Bash runs a trap only between commands or during `wait`, so every long step is a background job.
 run_with_stack() {
-  local status=0 pid
-  command -v "$1" >/dev/null || die "there is no command '$1'."
+  local status=0 pid with_flink=true
+  if [[ $1 == --without-flink ]]; then with_flink=false && shift; fi
+  command -v "${1:-}" >/dev/null || die "there is no command '${1:-}'."
   begin_run
-  {
+  if $with_flink; then
     start_services kafka hbase flink flink-jar
     submit_jobs
-  } &
+  else
+    start_services kafka hbase
+  fi &
   wait $!
 
   eval "$(print_env)"

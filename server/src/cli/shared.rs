@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::{ArgMatches, Args};
 use logvane_ingest::ReadOptions;
+use logvane_model::Time;
+use logvane_store::engine::{Gateway, GatewayOptions};
 
 #[derive(Args)]
 pub struct Listening {
@@ -88,15 +90,27 @@ pub struct StoreChoice {
     #[arg(long, value_name = "DIR", env = "LOGVANE_DATA", global = true)]
     data: Option<PathBuf>,
 
-    /// Keep logs in HBase, through this Thrift1 gateway
+    /// Keep logs in HBase, through these Thrift1 gateways, with commas between them
     #[arg(long, value_name = "HOST:PORT", env = "LOGVANE_HBASE", global = true)]
     pub hbase: Option<String>,
+
+    /// The gateway runs with -framed, -nonblocking, -hsha or -threadedselector
+    #[arg(long, env = "LOGVANE_HBASE_FRAMED", global = true, default_value = "false")]
+    hbase_framed: bool,
+
+    /// The gateway runs with -compact
+    #[arg(long, env = "LOGVANE_HBASE_COMPACT", global = true, default_value = "false")]
+    hbase_compact: bool,
+
+    /// How long to wait for the gateway's reply
+    #[arg(long, value_name = "TIME", env = "LOGVANE_HBASE_TIMEOUT", global = true, default_value = "30s", value_parser = Time::span_from_user)]
+    hbase_timeout: i64,
 
     /// Logvane's own table, which it creates
     #[arg(long, value_name = "NAME", env = "LOGVANE_HBASE_TABLE", global = true, default_value = "logvane")]
     pub hbase_table: String,
 
-    /// Also read this table that Flume wrote; it is never changed
+    /// Also read this table that Flume wrote; only --keep-flume-table changes it
     #[arg(long, value_name = "NAME", env = "LOGVANE_FLUME_TABLE", global = true)]
     pub flume_table: Option<String>,
 }
@@ -119,6 +133,12 @@ impl StoreChoice {
     pub fn folder(&self) -> Result<PathBuf> {
         let default = || dirs::data_local_dir().map(|folder| folder.join("logvane"));
         self.data.clone().or_else(default).context("this user has no data folder; name one with --data")
+    }
+
+    pub fn gateway(&self) -> Option<Gateway> {
+        let timeout = std::time::Duration::from_millis(self.hbase_timeout.max(1).unsigned_abs());
+        let options = GatewayOptions { framed: self.hbase_framed, compact: self.hbase_compact, timeout };
+        self.hbase.as_ref().map(|addresses| Gateway::with(addresses, options))
     }
 
     /// The option that leads another command to this store.

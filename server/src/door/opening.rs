@@ -38,9 +38,9 @@ pub enum Opened {
 
 pub async fn open(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
     let choice = choice.clone();
-    tokio::task::spawn_blocking(move || match &choice.hbase {
-        Some(address) => Ok(Opened::Here(
-            Store::hbase(address, &choice.hbase_table, choice.flume_table.as_deref())?.into(),
+    tokio::task::spawn_blocking(move || match choice.gateway() {
+        Some(gateway) => Ok(Opened::Here(
+            Store::through(gateway, &choice.hbase_table, choice.flume_table.as_deref())?.into(),
         )),
         None => open_embedded(&choice.folder()?, missing),
     })

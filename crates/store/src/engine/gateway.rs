@@ -1,37 +1,26 @@
-//! Connections to HBase's Thrift1 gateway, and the scan that both of its users need.
+//! Calls to HBase's Thrift1 gateways, with failover, and the scan that both of their users need.
 
 use std::{
     collections::BTreeMap,
-    io,
-    net::{TcpStream, ToSocketAddrs},
-    time::Duration,
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Instant,
 };
 
-use hbase_thrift::hbase::{HbaseSyncClient, IOError, IllegalArgument, THbaseSyncClient, TRowResult, TScan};
+use hbase_thrift::hbase::{IOError, IllegalArgument, THbaseSyncClient, TRowResult, TScan};
 use parking_lot::Mutex;
-use thrift::{
-    protocol::{TBinaryInputProtocol, TBinaryOutputProtocol},
-    transport::{TBufferedReadTransport, TBufferedWriteTransport},
-};
 
-use super::Entry;
+use super::{Entry, GatewayOptions, connection::Client};
 use crate::{Result, StoreError};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// With HBase down, the gateway retries inside a call for 20 minutes.
-const CALL_TIMEOUT: Duration = Duration::from_secs(30);
-const BUFFER_BYTES: usize = 64 << 10;
 /// Each open socket holds one of the gateway's threads.
 const IDLE_CONNECTIONS: usize = 8;
 const ROWS_PER_FETCH: usize = 2000;
 
-pub(crate) type Client = HbaseSyncClient<
-    TBinaryInputProtocol<TBufferedReadTransport<TcpStream>>,
-    TBinaryOutputProtocol<TBufferedWriteTransport<TcpStream>>,
->;
-
 pub struct Gateway {
-    address: String,
+    addresses: Vec<String>,
+    /// The one that answered last. All calls go there until it fails.
+    current: AtomicUsize,
+    options: GatewayOptions,
     idle: Mutex<Vec<Client>>,
 }
 
@@ -48,28 +37,47 @@ pub(crate) struct Scan<'a> {
 }
 
 impl Gateway {
-    /// Connects on first use.
-    pub fn new(address: &str) -> Self {
-        Self { address: address.into(), idle: Mutex::default() }
+    pub fn new(addresses: &str) -> Self {
+        Self::with(addresses, GatewayOptions::default())
     }
 
-    /// Runs `request`, and once more on a new socket if a pooled one turns out to be closed.
+    /// Takes one `host:port` or several with commas between them, and connects on first use.
+    pub fn with(addresses: &str, options: GatewayOptions) -> Self {
+        let addresses = addresses.split(',').map(|address| address.trim().into()).collect();
+        Self { addresses, current: AtomicUsize::new(0), options, idle: Mutex::default() }
+    }
+
+    /// How much to send in one call, so that one more large row still fits. The gateway holds a whole
+    /// call in memory, and a framed one takes 2 MiB at most.
+    pub(crate) fn call_bytes(&self) -> usize {
+        if self.options.framed { 512 << 10 } else { 4 << 20 }
+    }
+
+    /// Runs `request` on a pooled socket, and if that is closed on a new one to each gateway in turn.
+    /// Every request is safe to repeat.
     pub(crate) fn call<T>(&self, request: impl Fn(&mut Client) -> thrift::Result<T>) -> Result<T> {
+        let (first, count) = (self.current.load(Ordering::Relaxed), self.addresses.len());
         let pooled = self.idle.lock().pop();
         if let Some(client) = pooled {
             match self.attempt(client, &request) {
                 // The gateway closes silent sockets, and all of them when it restarts.
-                Err(thrift::Error::Transport(_)) => self.idle.lock().clear(),
-                reply => return reply.map_err(|error| self.explain(error)),
+                Err(thrift::Error::Transport(_) | thrift::Error::Protocol(_)) => self.idle.lock().clear(),
+                reply => return reply.map_err(|error| refusal(&self.addresses[first], &error)),
             }
         }
-        let client = self.connect().map_err(|error| {
-            StoreError::Unavailable(format!(
-                "cannot reach HBase's Thrift gateway at {}: {error}; check that it runs, and --hbase HOST:PORT",
-                self.address
-            ))
-        })?;
-        self.attempt(client, &request).map_err(|error| self.explain(error))
+        let mut problems = Vec::new();
+        for index in (first..first + count).map(|index| index % count) {
+            let (address, began) = (&self.addresses[index], Instant::now());
+            problems.push(match self.options.connect(address).map(|client| self.attempt(client, &request)) {
+                Err(error) => format!("cannot reach HBase's Thrift gateway at {address}: {error}; check that it runs, and --hbase HOST:PORT"),
+                Ok(Err(thrift::Error::Transport(_) | thrift::Error::Protocol(_))) => self.silence(address, began),
+                Ok(reply) => {
+                    self.current.store(index, Ordering::Relaxed);
+                    return reply.map_err(|error| refusal(address, &error));
+                }
+            });
+        }
+        Err(StoreError::Unavailable(problems.join("; ")))
     }
 
     /// A scanner lives within one call, since its id means nothing after the gateway restarts.
@@ -144,36 +152,30 @@ impl Gateway {
         Ok(reply)
     }
 
-    fn connect(&self) -> io::Result<Client> {
-        let mut socket = Err(io::Error::other("the name has no address"));
-        for address in self.address.to_socket_addrs()? {
-            socket = socket.or_else(|_| TcpStream::connect_timeout(&address, CONNECT_TIMEOUT));
-        }
-        let socket = socket?;
-        socket.set_nodelay(true)?;
-        socket.set_read_timeout(Some(CALL_TIMEOUT))?;
-        socket.set_write_timeout(Some(CALL_TIMEOUT))?;
-        let input = TBufferedReadTransport::with_capacity(BUFFER_BYTES, socket.try_clone()?);
-        let output = TBufferedWriteTransport::with_capacity(BUFFER_BYTES, socket);
-        Ok(HbaseSyncClient::new(
-            TBinaryInputProtocol::new(input, true),
-            TBinaryOutputProtocol::new(output, true),
-        ))
+    /// A gateway that is set up otherwise hangs or hangs up, and never says why.
+    fn silence(&self, address: &str, began: Instant) -> String {
+        let GatewayOptions { framed, timeout, .. } = self.options;
+        let check = if began.elapsed() >= timeout {
+            format!(" within --hbase-timeout ({} s); check that HBase is up, and", timeout.as_secs())
+        } else if framed {
+            "; if it fails only on large records, raise its hbase.regionserver.thrift.framed.max_frame_size_in_mb. Otherwise check".into()
+        } else {
+            "; check".into()
+        };
+        format!(
+            "no Thrift reply came from {address}{check} that this is a Thrift1 gateway with the same \
+             --hbase-framed and --hbase-compact. One with Kerberos (hbase.thrift.security.qop) or HTTP \
+             (hbase.regionserver.thrift.http) cannot be used; start another without"
+        )
     }
+}
 
-    fn explain(&self, error: thrift::Error) -> StoreError {
-        let address = &self.address;
-        StoreError::Unavailable(match (java_exception(&error), &error) {
-            (Some(exception), _) => format!("HBase at {address} answered: {exception}"),
-            (_, thrift::Error::Application(error)) => {
-                format!("HBase at {address} answered: {}", error.message)
-            }
-            _ => format!(
-                "no Thrift reply came from {address}; check that HBase is up and that this is its Thrift1 \
-                 gateway, unframed, with the binary protocol and no Kerberos"
-            ),
-        })
-    }
+fn refusal(address: &str, error: &thrift::Error) -> StoreError {
+    let reason = match error {
+        thrift::Error::Application(error) => &error.message,
+        error => java_exception(error).unwrap_or("an error with no message"),
+    };
+    StoreError::Unavailable(format!("HBase at {address} answered: {reason}"))
 }
 
 /// The first line of the Java stack trace in one of HBase's own errors.

@@ -19,8 +19,6 @@ const FAMILIES: [&str; 2] = ["b", "h"];
 const BODY: &str = "b:v";
 const HEAD: &str = "h:v";
 
-/// The gateway holds a whole call in memory, and fails it as one.
-const CALL_BYTES: usize = 4 << 20;
 const CALL_ROWS: usize = 2000;
 
 pub struct Hbase {
@@ -82,8 +80,10 @@ impl Hbase {
         let mut rows = rows.peekable();
         while rows.peek().is_some() {
             let (mut call, mut bytes) = (Vec::new(), 0);
-            while let Some((key, cells)) = rows.next_if(|_| bytes < CALL_BYTES && call.len() < CALL_ROWS) {
-                bytes += cells.iter().flat_map(|cell| &cell.value).map(Vec::len).sum::<usize>();
+            while let Some((key, cells)) =
+                rows.next_if(|_| bytes < self.gateway.call_bytes() && call.len() < CALL_ROWS)
+            {
+                bytes += key.len() + cells.iter().flat_map(|cell| &cell.value).map(Vec::len).sum::<usize>();
                 call.push(BatchMutation::new(key, cells));
             }
             self.gateway.call(|client| client.mutate_rows(self.name(), call.clone(), BTreeMap::new()))?;

@@ -1,11 +1,13 @@
 //! The ordered key-value store under everything else, and its two implementations.
 
+mod connection;
 mod embedded;
 pub(crate) mod gateway;
 mod hbase;
 
 use std::ops::Range;
 
+pub use connection::GatewayOptions;
 pub use embedded::Embedded;
 pub use gateway::Gateway;
 pub use hbase::Hbase;

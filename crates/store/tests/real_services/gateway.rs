@@ -3,18 +3,21 @@
 use std::{
     io::{self, Read, Write},
     net::{Shutdown, TcpListener, TcpStream},
+    process::Command,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
     thread,
+    time::Duration,
 };
 
 use logvane_store::{
     Engine, Store,
-    engine::{Gateway, Hbase, Row, Space},
+    engine::{Gateway, GatewayOptions, Hbase, Row, Space},
 };
 use parking_lot::Mutex;
+use rand::{Rng, SeedableRng, distr::Alphanumeric, rngs::StdRng};
 
 use crate::{contract::fixtures::*, hbase, new_table};
 
@@ -93,4 +96,85 @@ fn a_port_that_is_not_thrift_is_named() {
     assert!(problem().contains("no Thrift reply came from"));
     web_server.join().unwrap().unwrap();
     assert!(problem().contains("cannot reach HBase's Thrift gateway"));
+}
+
+#[test]
+fn a_gateway_that_is_gone_or_hangs_is_passed_over() {
+    let (gone, hanging) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let hanging_address = hanging.local_addr().unwrap().to_string();
+    let gone_address = gone.local_addr().unwrap();
+    thread::spawn(move || gone.incoming().for_each(drop));
+    let options = GatewayOptions { timeout: Duration::from_secs(10), ..GatewayOptions::default() };
+    let gateway = Gateway::with(&format!("{gone_address}, {hanging_address},{}", hbase()), options);
+    let store = Store::through(gateway, &new_table(), None).unwrap();
+    write(&store, 1, 0, &[Line::new("run", "1", DAY, "once")]).unwrap();
+    assert_eq!(all_lines(&store), ["once"]);
+    hanging.set_nonblocking(true).unwrap();
+    assert_eq!(hanging.incoming().map_while(Result::ok).count(), 1, "it is not tried again");
+
+    let impatient =
+        Gateway::with(&hanging_address, GatewayOptions { timeout: Duration::from_secs(1), ..options });
+    assert!(
+        Store::through(impatient, "logvane", None)
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("--hbase-timeout (1 s)")
+    );
+}
+
+#[test]
+fn each_transport_works_with_its_option_and_names_it_without() {
+    let stack = |action| {
+        let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../end2end/stack/stack.sh"));
+        assert!(command.args([action, "gateways"]).status().unwrap().success());
+    };
+    stack("start");
+    let port: u16 = hbase().rsplit(':').next().unwrap().parse().unwrap();
+    let [framed, compact, half_sync, http] =
+        [4, 5, 6, 7].map(|offset| format!("127.0.0.1:{}", port + offset));
+    let table = new_table();
+    let open = |address: &str, framed, compact, seconds| {
+        Store::through(
+            Gateway::with(address, GatewayOptions { framed, compact, timeout: Duration::from_secs(seconds) }),
+            &table,
+            None,
+        )
+    };
+    // Together they pass a framed gateway's 2 MiB, and do not compress.
+    let mut random = StdRng::seed_from_u64(1);
+    let mut noise = |bytes| String::from_iter((0..bytes).map(|_| random.sample(Alphanumeric) as char));
+    let lines = ["1", "2", "3", "4", "5"].map(|node| Line::new("run", node, DAY, noise(900_000)));
+    for (number, (address, is_framed, is_compact)) in
+        (1..).zip([(&framed, true, false), (&compact, false, true), (&half_sync, true, false)])
+    {
+        let store = open(address, is_framed, is_compact, 30).unwrap();
+        write(&store, number, 0, &lines).unwrap();
+        assert_eq!(all_lines(&store).len() as u64, 5 * number);
+        assert!(
+            open(address, false, false, 2)
+                .err()
+                .unwrap()
+                .to_string()
+                .contains("--hbase-framed and --hbase-compact")
+        );
+    }
+    let too_large = write(
+        &open(&framed, true, false, 30).unwrap(),
+        9,
+        0,
+        &[Line::new("run", "1", DAY, noise(4_000_000))],
+    );
+    assert!(too_large.unwrap_err().to_string().contains("max_frame_size_in_mb"));
+    for is_framed in [false, true] {
+        assert!(
+            open(&http, is_framed, false, 2)
+                .err()
+                .unwrap()
+                .to_string()
+                .contains("hbase.regionserver.thrift.http")
+        );
+    }
+    stack("stop");
 }

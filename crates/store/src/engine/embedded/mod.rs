@@ -24,6 +24,8 @@ const MEMTABLE_BYTES: u64 = 8 << 20;
 const CACHE_BYTES: u64 = 16 << 20;
 /// fjall's lowest setting.
 const JOURNAL_BYTES: u64 = 64 << 20;
+/// Free space that is left for the index's own upkeep.
+const RESERVE_BYTES: u64 = 64 << 20;
 /// A file is written anew once deleted bodies are one part in this many of it.
 const TOLERATED_WASTE: u64 = 5;
 
@@ -92,6 +94,21 @@ impl Embedded {
         StoreError::Unavailable(format!("the store in {} failed: {}", self.folder.display(), describe(error)))
     }
 
+    /// After a failed write fjall refuses all others until it is opened again, so none is let fail.
+    /// Catalog rows may use half of the reserve, so that sign-ins and removals work on a full disk.
+    fn check_room(&self, body_bytes: u64) -> Result<()> {
+        let disk = rustix::fs::statvfs(&self.folder)
+            .map_err(|error| self.failed(std::io::Error::from(error).into()))?;
+        let needed = if body_bytes == 0 { RESERVE_BYTES / 2 } else { RESERVE_BYTES + body_bytes };
+        if disk.f_bavail.saturating_mul(disk.f_frsize) < needed {
+            return Err(StoreError::Unavailable(format!(
+                "the disk of {} is full, so nothing new is stored; free some space, or set --retention",
+                self.folder.display()
+            )));
+        }
+        Ok(())
+    }
+
     /// Bodies are durable before the rows that point at them.
     fn write(&self, rows: &[Row], avoid_segment: Option<u32>) -> fjall::Result<()> {
         let mut batch = self.batch();
@@ -143,6 +160,7 @@ impl Engine for Embedded {
     fn put(&self, mut rows: Vec<Row>) -> Result<()> {
         rows.sort_by_key(|row| row.space);
         let _writer = self.writer.lock();
+        self.check_room(rows.iter().filter_map(|row| row.body.as_ref()).map(|body| body.len() as u64).sum())?;
         self.write(&rows, None).map_err(|error| self.failed(error))
     }
 
