@@ -5,7 +5,6 @@ use std::ops::Range;
 use logvane_model::{Bucket, Error, Histogram, LogFilter, Result, Time, limits};
 use logvane_store::Search;
 
-use super::Selection;
 use crate::{Caller, Right, Service};
 
 const BUCKETS: usize = 60;
@@ -35,8 +34,7 @@ impl Service {
         if !(2..=limits::HISTOGRAM_BUCKETS).contains(&buckets) {
             return Err(Error::invalid(format!("`buckets` must be from 2 to {}", limits::HISTOGRAM_BUCKETS)));
         }
-        self.searching(filter, move |core, filter| {
-            let selection = Selection::new(core, filter)?;
+        self.searching(filter, move |core, selection| {
             let mut search = selection.search()?;
             let Range { start, end } = search.times;
             if start == Time::MIN || end == Time::MAX {

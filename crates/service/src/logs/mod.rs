@@ -26,12 +26,12 @@ impl Service {
             return Err(Error::invalid("`limit` is 0; ask for at least one record, or for a count"));
         }
         check_limit(limit)?;
-        self.searching(filter, move |core, filter| core.page(filter, page.order, page.cursor, limit)).await
+        self.searching(filter, move |_, selection| selection.read_page(page.order, page.cursor, limit)).await
     }
 
     pub async fn count(&self, caller: &Caller, filter: LogFilter) -> Result<Count> {
         caller.require(Right::Read)?;
-        self.searching(filter, |core, filter| core.count(filter)).await
+        self.searching(filter, |_, selection| selection.count()).await
     }
 
     /// Every process that has records, by name.
@@ -49,19 +49,11 @@ impl Core {
         cursor: Option<RecordId>,
         limit: usize,
     ) -> Result<LogPage> {
-        let mut selection = Selection::new(self, filter)?;
-        let found = self.store.page(&selection.search()?, order, cursor, limit)?;
-        selection.page(found)
+        Selection::new(self, filter)?.read_page(order, cursor, limit)
     }
 
     pub(crate) fn count(self: &Arc<Self>, filter: &LogFilter) -> Result<Count> {
-        let selection = Selection::new(self, filter)?;
-        let tally = self.store.tally(&selection.search()?, None, limits::FLUME_COUNT_ROWS)?;
-        Ok(Count {
-            count: tally.total().total(),
-            at_least: tally.at_least,
-            notices: selection.notices(tally.notices),
-        })
+        Selection::new(self, filter)?.count()
     }
 }
 

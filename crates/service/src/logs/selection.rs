@@ -8,10 +8,11 @@ use std::{
 
 use jiff::tz::TimeZone;
 use logvane_model::{
-    Error, Level, LogFilter, LogPage, Notice, Owner, Place, Record, Result, Stream, Time,
+    Count, Error, Level, LogFilter, LogPage, Notice, Order, Owner, Place, Record, RecordId, Result, Stream,
+    Time, limits,
     query::{self, Comparison, Expr, NumberField, Pattern, TextField},
 };
-use logvane_store::{Found, Hit, Matcher, OwnerScope, Search};
+use logvane_store::{Cancel, Found, Hit, Matcher, OwnerScope, Search};
 
 use crate::{
     Core,
@@ -26,6 +27,8 @@ pub struct Selection {
     filter: LogFilter,
     matcher: Arc<Matcher>,
     times: Range<Time>,
+    /// Ends its searches early.
+    pub cancel: Cancel,
     index: Arc<Index>,
     /// What is selected in which instances. `None` is everything, also lines of no instance.
     targets: Option<Vec<Selected>>,
@@ -40,6 +43,7 @@ impl Selection {
             core: core.clone(),
             matcher: Arc::new(matcher(&filter)?),
             times: times(&filter)?,
+            cancel: Cancel::default(),
             filter,
             index: Arc::default(),
             targets: None,
@@ -84,7 +88,12 @@ impl Selection {
     }
 
     pub fn search_in(&self, scope: Vec<OwnerScope>) -> Search {
-        Search { matcher: self.matcher.clone(), times: self.times.clone(), ..Search::of(scope) }
+        Search {
+            matcher: self.matcher.clone(),
+            times: self.times.clone(),
+            cancel: self.cancel.clone(),
+            ..Search::of(scope)
+        }
     }
 
     pub fn includes(&self, Stream { owner, place }: &Stream) -> bool {
@@ -105,6 +114,20 @@ impl Selection {
             }
         }
         notices
+    }
+
+    pub fn read_page(&mut self, order: Order, cursor: Option<RecordId>, limit: usize) -> Result<LogPage> {
+        let found = self.core.store.page(&self.search()?, order, cursor, limit)?;
+        self.page(found)
+    }
+
+    pub fn count(&self) -> Result<Count> {
+        let tally = self.core.store.tally(&self.search()?, None, limits::FLUME_COUNT_ROWS)?;
+        Ok(Count {
+            count: tally.total().total(),
+            at_least: tally.at_least,
+            notices: self.notices(tally.notices),
+        })
     }
 
     pub fn page(&mut self, Found { hits, more, notices }: Found) -> Result<LogPage> {

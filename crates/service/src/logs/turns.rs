@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use logvane_model::{Error, LogFilter, Result, limits};
+use logvane_store::Cancel;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::Selection;
 use crate::{Core, Service};
 
 pub struct Turns {
@@ -50,13 +52,21 @@ impl Turns {
 
 impl Service {
     /// Runs a read in its turn. Only one with a search in it can be heavy, so only those wait.
-    pub(crate) async fn searching<T: Send + 'static>(
+    /// It ends soon after its caller stops waiting for it, as when a request's socket closes.
+    pub(super) async fn searching<T: Send + 'static>(
         &self,
         filter: LogFilter,
-        read: impl FnOnce(&Arc<Core>, &LogFilter) -> Result<T> + Send + 'static,
+        read: impl FnOnce(&Arc<Core>, &mut Selection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let is_heavy = filter.q.as_ref().is_some_and(|search| !search.trim().is_empty());
         let turn = if is_heavy { Some(self.0.turns.take_turn().await?) } else { None };
-        self.blocking(move |core| (read(core, &filter), turn).0).await
+        let unwanted = self.0.stopping.child_token();
+        let _while_awaited = unwanted.clone().drop_guard();
+        self.blocking(move |core| {
+            let (_turn, mut selection) = (turn, Selection::new(core, &filter)?);
+            selection.cancel = Cancel::when(move || unwanted.is_cancelled());
+            read(core, &mut selection)
+        })
+        .await
     }
 }
