@@ -103,7 +103,10 @@ impl Watcher {
             happenings.as_ref().err(),
             parameters.as_ref().err().filter(|_| !state.is_final()),
         ];
-        let is_complete = failures.iter().flatten().all(|error| error.kind == ErrorKind::NotFound);
+        // Flink caches the empty plan of a starting job, and gives it out for seconds after the start.
+        let awaits_plan = !state.is_final() && plan.as_ref().is_ok_and(|plan| plan.vertices.is_empty());
+        let is_complete =
+            !awaits_plan && failures.iter().flatten().all(|error| error.kind == ErrorKind::NotFound);
         let parameters = parameters.unwrap_or_default();
         let run = RUN_PARAMETERS.iter().find_map(|key| parameters.get(*key)).cloned();
 

@@ -94,3 +94,13 @@ async fn a_pulled_file_feeds_an_instance_only_until_lines_come_another_way() {
             .contains("no log file")
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_running_job_with_an_empty_plan_is_asked_again() {
+    let flink = Flink::running(&[JOB_A]).await;
+    flink.reply(&format!("/jobs/{JOB_A}"), serde_json::json!({"vertices": [], "plan": {}}));
+    let setup = Setup::watching(&[("east", &flink.url)]).await;
+    setup.await_instances(1).await;
+    flink.set_jobs(&[JOB_A], "RUNNING");
+    eventually(async || setup.service.instance(ME, JOB_A).await.unwrap().graph.chains.len() == 4).await;
+}
