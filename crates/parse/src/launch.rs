@@ -14,6 +14,10 @@ pub enum LaunchStep {
     Failed,
     /// The REST handler's one-line reply. It follows `Failed`, or stands alone where Flink logs no cause.
     Refused,
+    /// Flink 2 names the application just after `Failed`, on the same thread.
+    Named {
+        application: String,
+    },
 }
 
 impl LaunchStep {
@@ -25,6 +29,10 @@ impl LaunchStep {
                 ("Unhandled exception", Self::Failed),
             ];
             return steps.into_iter().find_map(|(start, step)| message.starts_with(start).then_some(step));
+        }
+        if logger.ends_with(".AbstractApplication") {
+            let named = message.trim_end().strip_suffix(") switched from state RUNNING to FAILING.")?;
+            return Some(Self::Named { application: named.rsplit_once('(')?.1.into() });
         }
         logger.strip_prefix("client.")?;
         let failures = [

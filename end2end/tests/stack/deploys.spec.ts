@@ -107,9 +107,15 @@ for (const flink of withJar) {
   });
 }
 
-test("2.x: an application that fails has its cause and its log under its own id", async ({ dashboard, page }) => {
-  const applicationId = randomUUID().replaceAll("-", "");
+test("2.x: an application that fails is one deploy, under its own id", async ({ dashboard, page }) => {
+  const listed = async () => {
+    const reply = await fetch(`${server.url}/api/v1/deploys?limit=1000`);
+    return ((await reply.json()) as { deploys: { id: string; started: string }[] }).deploys;
+  };
+  const [applicationId, began] = [randomUUID().replaceAll("-", ""), Date.now()];
   await withJar[1].deploy(["nested-cause"], { applicationId }, "run-application");
   await expectCause(page, applicationId, refused, "Building");
   await expect(dashboard.rows.filter({ hasText: "No answer from rules.example.com" })).toHaveCount(1);
+  const since = async () => (await listed()).filter(({ started }) => Date.parse(started) >= began);
+  await expect.poll(since).toMatchObject([{ id: applicationId }]);
 });

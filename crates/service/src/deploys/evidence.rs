@@ -74,10 +74,10 @@ impl Dossier {
 
         let places: Vec<_> = placement.streams().map(|stream| stream.place).collect();
         let is_build = |place: &Place| matches!(place, Place::Node(node) if node == BUILD_NODE);
-        let launch = index
-            .launches
-            .iter()
-            .find(|launch| launch.job.as_ref().is_some_and(|job| entry.jobs.contains(job)));
+        let launch = index.launches.iter().find(|launch| {
+            launch.job.as_ref().is_some_and(|job| entry.jobs.contains(job))
+                || launch.application.as_ref() == Some(&entry.id)
+        });
         match launch.filter(|_| !places.iter().any(is_build) && entry.shared_job.is_none()) {
             Some(launch) => dossier.add_launch(launch),
             None if entry.run.is_some() => {
@@ -146,7 +146,7 @@ impl Dossier {
             match LaunchStep::of(record.logger.as_deref().unwrap_or_default(), &record.message) {
                 Some(LaunchStep::Failed | LaunchStep::Refused) => self.failures.push(testimony(record)),
                 Some(LaunchStep::Submitted { .. }) => self.accepted = Some(Some(record.time)),
-                Some(LaunchStep::Began) | None => {}
+                Some(LaunchStep::Began | LaunchStep::Named { .. }) | None => {}
             }
         }
         self.failures.sort_by_key(|failure| !has_stack(&failure.text));

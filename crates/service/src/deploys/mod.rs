@@ -57,6 +57,7 @@ impl Service {
             let instances = index.entries().filter(|entry| entry.mentions(&find));
             let is_wanted = |launch: &&Launch| {
                 launch.job.is_none()
+                    && launch.application.as_ref().is_none_or(|id| index.find(id).is_none())
                     && (launch.process.to_lowercase().contains(&find) || launch.id().contains(&find))
             };
             let launches = index.launches.iter().filter(is_wanted);

@@ -8,6 +8,9 @@ use logvane_store::Link;
 
 use crate::digest;
 
+/// How soon after a failure Flink names its application.
+const NAMING_MILLIS: i64 = 2000;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     pub process: String,
@@ -17,6 +20,8 @@ pub struct Launch {
     pub ended: Time,
     /// Missing if it failed.
     pub job: Option<String>,
+    /// The application of Flink 2 that it failed in.
+    pub application: Option<String>,
 }
 
 impl Launch {
@@ -33,9 +38,11 @@ pub fn launches_in(links: &[Link]) -> Vec<Launch> {
             threads.entry((process, thread)).or_default().push((*time, step));
         }
     }
-    let mut launches = Vec::new();
+    let mut launches = Vec::<Launch>::new();
     for ((process, thread), mut steps) in threads {
-        steps.sort_by_key(|(time, step)| (*time, **step != LaunchStep::Began, **step == LaunchStep::Refused));
+        let follows_failure = |step: &_| matches!(step, LaunchStep::Refused | LaunchStep::Named { .. });
+        steps.sort_by_key(|(time, step)| (*time, **step != LaunchStep::Began, follows_failure(step)));
+        let first = launches.len();
         let (mut open, mut replies_due) = (VecDeque::new(), 0_usize);
         for (time, step) in steps {
             let job = match step {
@@ -54,6 +61,15 @@ pub fn launches_in(links: &[Link]) -> Vec<Launch> {
                     replies_due -= 1;
                     continue;
                 }
+                LaunchStep::Named { application } => {
+                    let just_failed = |launch: &&mut Launch| {
+                        launch.job.is_none() && time <= launch.ended.plus_millis(NAMING_MILLIS)
+                    };
+                    if let Some(launch) = launches[first..].last_mut().filter(just_failed) {
+                        launch.application.get_or_insert(application.clone());
+                    }
+                    continue;
+                }
                 LaunchStep::Submitted { job } => Some(job.clone()),
                 LaunchStep::Failed | LaunchStep::Refused => None,
             };
@@ -64,6 +80,7 @@ pub fn launches_in(links: &[Link]) -> Vec<Launch> {
                 began: open.pop_front(),
                 ended: time,
                 job,
+                application: None,
             });
         }
     }

@@ -125,7 +125,9 @@ impl Group {
         }
         self.subtasks.extend(occurrence.subtask);
         if let Some(place) = &occurrence.place {
-            *self.places.entry(place.clone()).or_default() += 1;
+            // Instances have different ids for one place, such as a node in one and its chain in another.
+            let namesake = self.places.keys().find(|known| problem.instances.len() > 1 && known.1 == place.1);
+            *self.places.entry(namesake.unwrap_or(place).clone()).or_default() += 1;
         }
     }
 
