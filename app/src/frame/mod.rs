@@ -13,7 +13,7 @@ use crate::{
     navigation::Navigation,
     pages,
     poll::{Polled, poll},
-    text::use_lang,
+    text::{Lang, use_lang},
     widgets::{Tone, banner, error_banner, keyed},
 };
 
@@ -52,15 +52,29 @@ pub fn refresh_problem(error: RwSignal<Option<logvane_model::Error>>) -> AnyView
 fn banners(overview: Polled<Overview>) -> AnyView {
     let t = use_lang();
     let is_recording = Memo::new(move |_| overview.value.read().as_ref().is_some_and(|it| it.recording));
-    let ingest_problem = Memo::new(move |_| overview.value.read().as_ref()?.ingest_problem.clone());
+    let trouble = Memo::new(move |_| trouble(overview.value.read().as_ref()?, t));
     let recording = move || {
         let detail = view! { {t.recording_detail()} <code>"logvane serve --flink URL"</code> };
         banner(Tone::Note, t.recording(), detail)
     };
     view! {
         {move || is_recording.get().then(recording)}
-        {move || ingest_problem.get().map(|problem| banner(Tone::Error, t.ingest_problem(), problem))}
+        {move || trouble.get().map(|(tone, title, detail)| banner(tone, title, detail))}
         {move || overview.error.get().map(error_banner)}
     }
     .into_any()
+}
+
+/// Only the worst, since each of these brings about the next.
+fn trouble(overview: &Overview, t: Lang) -> Option<(Tone, &'static str, String)> {
+    if let Some(problem) = &overview.store_problem {
+        Some((Tone::Error, t.store_problem(), problem.clone()))
+    } else if let Some(problem) = &overview.ingest_problem {
+        Some((Tone::Error, t.ingest_problem(), problem.clone()))
+    } else if let Some(waiting) = overview.ingest_behind {
+        Some((Tone::Warning, t.ingest_behind(), t.ingest_behind_detail(&t.lines(waiting, false))))
+    } else {
+        let missed = overview.missed_records;
+        (missed > 0).then(|| (Tone::Warning, t.missed(), t.missed_detail(&t.lines(missed, false))))
+    }
 }

@@ -23,6 +23,12 @@ translations! {
     recording_detail: "Logvane is replaying what real Flink clusters logged. To watch your own, run",
         "Logvane 正在回放真实 Flink 集群的日志。要查看自己的集群，请运行";
     ingest_problem: "New lines from Kafka are not being stored.", "来自 Kafka 的新日志目前无法写入存储。";
+    ingest_behind: "Logvane is behind Kafka.", "Logvane 落后于 Kafka。";
+    ingest_behind_detail(lines: &str): "Waiting to be stored: {lines}.", "等待写入存储：{lines}。";
+    missed: "Some lines are lost.", "部分日志已丢失。";
+    missed_detail(lines: &str): "Kafka deleted {lines} before Logvane read them. Raise the topic's retention.",
+        "有 {lines}在 Logvane 读取之前已被 Kafka 删除。请延长该主题的保留时间。";
+    store_problem: "The store cannot be read.", "目前无法读取存储。";
     page_not_found: "There is no such page", "页面不存在";
     page_not_found_detail: "The link may be mistyped or out of date.", "链接可能有误，或者已经失效。";
     back_to_pipelines: "Go to Pipelines", "返回流水线列表";

@@ -29,8 +29,8 @@ translations! {
     obstacle_not_running: "No TaskManager is running this instance now. It applies as soon as one does.",
         "目前没有 TaskManager 在运行这个实例，一旦运行即会生效。";
     obstacle_waiting(processes: &str): "Waiting for {processes}.", "正在等待 {processes}。";
-    obstacle_chains_only(process: &str, problem: &str): "The jar on {process} cannot tell operators apart, so switch the whole chain: {problem}",
-        "{process} 上的 jar 无法区分算子，请改为对整个算子链开启：{problem}";
+    obstacle_chains_only(process: &str, problem: &str): "The jar on {process} cannot tell operators apart, so switch the whole chain or instance: {problem}",
+        "{process} 上的 jar 无法区分算子，请改为对整个算子链或实例开启：{problem}";
     add_the_jar: "Add the jar", "安装 jar";
 }
 
