@@ -5,12 +5,13 @@ SHELL := bash
 CARGO ?= cargo
 PREFIX ?= $(HOME)/.local
 STACK := end2end/stack/stack.sh
+MAVEN := mvn --batch-mode --quiet --file plugin/pom.xml
 LOGVANE := target/release/logvane
 
 # Empty unless the Rust on PATH could not be made to build WebAssembly.
 export PATH := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/logvane/toolchain/bin:$(PATH)
 
-.PHONY: help run build install stack check test bench toolchain tools lint-rust lint
+.PHONY: help run build jar install package stack check test soak bench toolchain tools lint-rust lint
 
 help: ## List these commands
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
@@ -20,6 +21,12 @@ run: build ## Build, then show the demo
 
 build: toolchain ## Build target/release/logvane
 	$(CARGO) build --release --locked
+
+jar: ## Build plugin/target/logvane-flink.jar
+	$(MAVEN) package -Dmaven.test.skip
+
+package: build jar ## Build dist/logvane-VERSION.tar.gz
+	CARGO=$(CARGO) server/build/package.sh
 
 install: build ## Copy it to $(PREFIX)/bin
 	install -d "$(DESTDIR)$(PREFIX)/bin"
@@ -33,10 +40,15 @@ check: lint-rust ## Format, lint and the tests that need no services
 	$(CARGO) test --workspace --locked
 
 test: tools check lint ## Everything, on real services and in Chromium
-	$(CARGO) test --workspace --locked --test real_services --no-run
-	$(STACK) run bash -ec '\
-	  $(CARGO) test --workspace --locked --test real_services; \
-	  npm --prefix end2end test'
+	$(MAVEN) verify
+	$(CARGO) test --workspace --locked --test real_services --test faults --no-run
+	$(STACK) run npm --prefix end2end test
+	$(STACK) run --without-flink $(CARGO) test --workspace --locked --test real_services
+	$(CARGO) test --workspace --locked --test faults
+
+soak: tools ## Kill servers 50 times under load, and submit 200 jobs with the jar
+	SOAK_KILLS=50 $(CARGO) test --workspace --locked --test faults -- --nocapture
+	$(STACK) soak
 
 bench: toolchain ## Measure import and query speed
 	$(CARGO) bench --locked --bench bench
@@ -51,7 +63,7 @@ tools: toolchain
 lint-rust: toolchain
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --locked --all-targets -- -D warnings
-	$(CARGO) clippy --workspace --locked --test real_services -- -D warnings
+	$(CARGO) clippy --workspace --locked --test real_services --test faults -- -D warnings
 	$(CARGO) clippy --locked -p logvane-app --features hydrate --target wasm32-unknown-unknown -- -D warnings
 
 lint:
