@@ -137,6 +137,10 @@ fn other_ways_of_saving_give_the_same_records() {
     assert_eq!(imported_at_once(format!("\u{feff}{}", LOG.replace('\n', "\r\n"))), expected);
     assert_eq!(imported_at_once(format!("\n\n{}\n\n", LOG.replace("\n2027", "\n\n2027"))), expected);
     assert_eq!(imported_at_once(LOG.trim_end()), expected);
+    assert_eq!(imported_at_once(LOG.replace('\n', "\r")), expected);
+    assert_eq!(imported_at_once(LOG.replace('\n', "\r") + "\n"), expected);
+    assert_eq!(imported_at_once(LOG.replace(' ', "\u{a0}")), expected);
+    assert_eq!(imported_at_once(LOG.replace(" - ", " – ")), expected);
 }
 
 #[test]

@@ -15,6 +15,10 @@ impl Header {
                 let site = Site { level: *level, ..Site::default() };
                 return Event { time: Some(*time), site, message: text, ..Event::default() };
             }
+            Kind::Marked(level) => {
+                let site = Site { level: *level, ..Site::default() };
+                return Event { site, message: text, ..Event::default() };
+            }
             Kind::Json(record) => return record.event(),
             Kind::Jar(record) => return record.event(),
             Kind::Pattern(index) => *index,

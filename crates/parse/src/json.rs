@@ -184,7 +184,7 @@ fn flatten(prefix: &str, object: Object, entries: &mut Vec<(String, String)>) {
     }
 }
 
-fn text_of(value: Value) -> String {
+pub(crate) fn text_of(value: Value) -> String {
     match value {
         Value::String(text) => text,
         Value::Null => String::new(),

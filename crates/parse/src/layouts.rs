@@ -8,6 +8,7 @@ use crate::{
     json::JsonRecord,
     pattern::{Match, Pattern},
     time::{Stamp, Zone},
+    typeset,
 };
 
 /// In the order in which they are tried. `%notEmpty` marks what some deployments leave out.
@@ -19,7 +20,7 @@ const BUILT_IN: [(&str, &str); 3] = [
 
 pub(crate) struct Layouts {
     pub patterns: Vec<(&'static str, Pattern)>,
-    zone: Zone,
+    pub zone: Zone,
 }
 
 /// What a record's first line says.
@@ -30,12 +31,21 @@ pub(crate) struct Header {
     pub found: Match,
 }
 
+impl Header {
+    /// Of what stands before the message, in a pattern's match.
+    fn length(&self) -> usize {
+        self.found.message.as_ref().map_or(self.found.line_length, |message| message.start)
+    }
+}
+
 #[derive(Default)]
 pub(crate) enum Kind {
     #[default]
     Plain,
     /// A line in an unknown layout that starts with a date and a time.
     Dated(Time, Option<Level>),
+    /// One that starts with a bracket, a time of day, or a level and a bracket.
+    Marked(Option<Level>),
     /// An index into [`Layouts::patterns`].
     Pattern(usize),
     Json(Box<JsonRecord>),
@@ -64,8 +74,38 @@ impl Layouts {
             None if text.trim_ascii_start().starts_with('{') => {
                 JsonRecord::read(text, &self.zone).map_or(Kind::Plain, |record| Kind::Json(Box::new(record)))
             }
-            None => self.read_dated(line).unwrap_or_default(),
+            None => self.read_dated(line).or_else(|| read_marked(line)).unwrap_or_default(),
         };
+    }
+
+    /// If `line`, which gave `header`, is a header that was typeset, reads it again with that undone,
+    /// and returns the length of the header.
+    #[inline]
+    pub fn read_typeset(&self, line: &str, header: &mut Header) -> Option<usize> {
+        let head = match header.kind {
+            Kind::Json(_) | Kind::Jar(_) => return None,
+            Kind::Pattern(_) => line.get(..header.length()).unwrap_or(line),
+            _ => line,
+        };
+        if !typeset::is_in(head) {
+            return None;
+        }
+        let (plain, mut other) = (typeset::undo(line, usize::MAX), Header::default());
+        self.read(&plain, plain.len(), &mut other);
+        let length = match (&header.kind, &other.kind) {
+            // An operator's name may have a dash of its own.
+            (Kind::Pattern(_), Kind::Pattern(_))
+                if !typeset::has_space(head) && typeset::undo(head, usize::MAX).len() <= other.length() =>
+            {
+                return None;
+            }
+            (_, Kind::Pattern(_)) => other.length(),
+            (Kind::Plain | Kind::Marked(_), Kind::Dated(..)) => 0,
+            _ => return None,
+        };
+        let plain = typeset::undo(line, length);
+        self.read(&plain, plain.len(), header);
+        Some(length)
     }
 
     fn read_dated(&self, line: &str) -> Option<Kind> {
@@ -74,6 +114,32 @@ impl Layouts {
         let after_time = &line[stamp.read_iso(line.as_bytes())?..];
         Some(Kind::Dated(stamp.time(&self.zone)?, leading_level(after_time)))
     }
+}
+
+/// Reads the likes of `[INFO] x`, logback's `10:00:00.123 [main] INFO x`, and `INFO [main] x`.
+fn read_marked(line: &str) -> Option<Kind> {
+    const HEAD_WORDS: usize = 5;
+    let level = |word: &str| Level::from_name(word).filter(|_| word.bytes().all(|b| b.is_ascii_uppercase()));
+    let is_marked = match line.as_bytes() {
+        [b'[', next, ..] => {
+            next.is_ascii_alphanumeric() && line.contains(']') && !line.starts_with("[signal ")
+        }
+        [b'0'..=b'2', b'0'..=b'9', b':', b'0'..=b'5', _, b':', b'0'..=b'6', _, b'.' | b',' | b' ', ..] => {
+            true
+        }
+        [b'A'..=b'Z', b'A'..=b'Z', ..] => line
+            .split_once(' ')
+            .is_some_and(|(word, rest)| level(word).is_some() && rest.trim_ascii_start().starts_with('[')),
+        _ => false,
+    };
+    // The message starts at the first word that is neither in brackets nor a time.
+    is_marked.then(|| {
+        let words = line.split_inclusive([' ', ']']).map(str::trim_ascii).filter(|word| !word.is_empty());
+        let is_field =
+            |word: &&str| word.starts_with(|c: char| c == '[' || c.is_ascii_digit()) || word.ends_with(']');
+        let fields = words.clone().take(HEAD_WORDS).take_while(is_field).count();
+        Kind::Marked(words.take(fields + 1).find_map(|word| level(word.trim_matches(['[', ']']))))
+    })
 }
 
 /// A level in capitals or in brackets. `Error reading x` is the start of a sentence.

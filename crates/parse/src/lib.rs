@@ -1,4 +1,4 @@
-//! Bytes to log events: layouts, JSON and multi-line records.
+//! Bytes to log events: layouts, JSON, container wrappers and multi-line records.
 //!
 //! A [`Parser`] reads one whole record with [`Parser::parse`], and a file's text with
 //! [`Parser::split`]. `docs/layouts.md` has the rules.
@@ -7,6 +7,9 @@
 
 mod attribution;
 mod clean;
+mod container;
+mod continuation;
+mod envelope;
 mod event;
 mod failure;
 mod header;
@@ -20,12 +23,15 @@ mod settings;
 mod split;
 mod stack;
 mod time;
+mod typeset;
 
+pub use container::{Unwrapper, Wrapper};
+pub use envelope::Envelope;
 pub use event::{Claim, Event, Origin, Site};
 pub use failure::failure_in;
 pub use jar::{JAR_LAYOUT, JarRecord};
 pub use launch::LaunchStep;
-pub use parser::Parser;
+pub use parser::{Parser, cut_to};
 pub use settings::{Settings, SettingsError};
 pub use split::{Consumed, Span};
 pub use stack::{Trace, exception_classes, has_stack};

@@ -2,6 +2,7 @@
 
 use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::{pattern::Pattern, time};
@@ -15,6 +16,8 @@ pub struct Settings {
     pub timezone: String,
     /// UTF-8 if missing.
     pub encoding: Option<String>,
+    /// A regular expression for how an event's first line starts, in place of the automatic rules.
+    pub line_start: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +29,8 @@ pub enum SettingsError {
     Timezone(String),
     #[error("--encoding `{0}` is not an encoding; write a label such as utf-8, gbk, utf-16le or latin1")]
     Encoding(String),
+    #[error("--line-start is not a regular expression; put a backslash before a plain [ or (\n{0}")]
+    LineStart(String),
 }
 
 impl Settings {
@@ -41,19 +46,32 @@ impl Settings {
             None => Err(SettingsError::Encoding(label.into())),
         });
         let timezone = timezone.map_or_else(time::local_zone_name, |zone| zone.trim().into());
-        let settings = Self { layout, timezone, encoding: encoding.transpose()? };
+        let settings = Self { layout, timezone, encoding: encoding.transpose()?, line_start: None };
         settings.zone()?;
+        Ok(settings)
+    }
+
+    pub fn with_line_start(self, line_start: Option<String>) -> Result<Self, SettingsError> {
+        let settings = Self { line_start, ..self };
+        settings.line_start()?;
         Ok(settings)
     }
 
     /// The built-in layouts, UTC and UTF-8.
     pub fn utc() -> Self {
-        Self { layout: None, timezone: "UTC".into(), encoding: None }
+        Self { layout: None, timezone: "UTC".into(), encoding: None, line_start: None }
     }
 
     pub fn encoding(&self) -> &'static Encoding {
         let named = self.encoding.as_ref().and_then(|label| Encoding::for_label(label.as_bytes()));
         named.unwrap_or(encoding_rs::UTF_8)
+    }
+
+    pub(crate) fn line_start(&self) -> Result<Option<Regex>, SettingsError> {
+        // It is compiled alone first, so that an error quotes what the user wrote.
+        let anchored = |text| Regex::new(text).and_then(|_| Regex::new(&format!("^(?:{text})")));
+        let compiled = self.line_start.as_deref().map(anchored).transpose();
+        compiled.map_err(|error| SettingsError::LineStart(error.to_string()))
     }
 
     pub(crate) fn zone(&self) -> Result<TimeZone, SettingsError> {

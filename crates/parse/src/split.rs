@@ -8,7 +8,17 @@ use std::mem;
 use logvane_model::limits::RECORD_BYTES;
 use memchr::memchr;
 
-use crate::{Event, Parser, clean, layouts::Kind, stack};
+use crate::{
+    Event, Parser, clean,
+    continuation::{Within, starts_go_crash},
+    layouts::Kind,
+    parser::CUT_MARK_BYTES,
+    typeset,
+};
+
+/// The text of one record, which leaves room for the mark.
+const TEXT_BYTES: usize = RECORD_BYTES - CUT_MARK_BYTES;
+const CUT_MARK: &str = "\n[cut by Logvane: the rest is in the next record]";
 
 /// Where a record starts in the text that was split.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,7 +45,18 @@ struct Pending {
     end: usize,
     /// Whether its bytes can be used as they are.
     is_clean: bool,
-    has_trace: bool,
+    /// The length of its header, if that was typeset.
+    typeset: Option<usize>,
+    /// Its first line fits `--line-start`.
+    is_started_by_hand: bool,
+    within: Within,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    Whole,
+    Open,
+    Cut,
 }
 
 struct Line<'a> {
@@ -43,6 +64,8 @@ struct Line<'a> {
     raw: &'a str,
     /// `None` where the text ends before the line does.
     next: Option<usize>,
+    /// It is only as much of the line as one record can hold.
+    is_cut: bool,
 }
 
 impl Parser {
@@ -58,12 +81,15 @@ impl Parser {
                 break;
             }
             self.add_line(text, line.raw, here, &mut pending, &mut emit);
+            if let Some(full) = pending.take_if(|_| line.is_cut) {
+                self.emit(text, &full, Ending::Cut, &mut emit);
+            }
             let Some(next) = line.next else { break };
             here = Consumed { bytes: next, lines: here.lines + 1 };
         }
         let Some(last) = pending else { return here };
         if at_end {
-            self.emit(text, &last, true, &mut emit);
+            self.emit(text, &last, Ending::Open, &mut emit);
         }
         last.start
     }
@@ -77,9 +103,7 @@ impl Parser {
         emit: &mut impl FnMut(Span, Event<'_>),
     ) {
         let end = start.bytes + raw.len();
-        if let Some(full) = pending.take_if(|record| end - record.start.bytes > RECORD_BYTES) {
-            self.emit(text, &full, false, emit);
-        }
+        let is_too_long = |record: &Pending| end - record.start.bytes > TEXT_BYTES;
         let mut line = clean::trim_line(raw);
         if clean::has_codes(line) {
             self.scratch.line.clear();
@@ -87,39 +111,65 @@ impl Parser {
             line = &self.scratch.line;
         }
         if clean::is_blank(line) {
+            if let Some(full) = pending.take_if(|record| is_too_long(record)) {
+                self.emit(text, &full, Ending::Whole, emit);
+            }
             return;
         }
         self.layouts.read(line, line.len(), &mut self.next_header);
+        let typeset = self.layouts.read_typeset(line, &mut self.next_header);
         let is_clean = line.len() == raw.len();
-        let is_plain = matches!(self.next_header.kind, Kind::Plain);
-        let is_trace_line = || stack::is_trace_line(line);
-        if let Some(record) = pending.as_mut().filter(|_| is_plain) {
-            let continues = match self.header.kind {
-                Kind::Pattern(_) | Kind::Dated(..) => true,
-                Kind::Json(_) | Kind::Jar(_) => false,
-                // A second trace is a second event.
-                Kind::Plain => is_trace_line() || (!record.has_trace && stack::is_trace_head(line)),
-            };
-            if continues {
+        let is_started_by_hand = self.line_start.as_ref().is_some_and(|rule| rule.is_match(line));
+        let mut ending = Ending::Whole;
+        if let Some(record) = pending.as_mut().filter(|_| !is_started_by_hand)
+            && let Some(within) = self.continued(record, &text[record.start.bytes..record.end], line)
+        {
+            if !is_too_long(record) {
                 // Blank lines in between were not looked at, and may need cleaning.
                 record.is_clean &= is_clean && start.bytes == record.end + 1;
-                (record.end, record.has_trace) = (end, true);
+                (record.end, record.within) = (end, within);
                 return;
             }
+            ending = Ending::Cut;
         }
-        let has_trace = is_plain && (is_trace_line() || stack::is_trace_head(line));
-        if let Some(finished) = pending.replace(Pending { start, end, is_clean, has_trace }) {
-            self.emit(text, &finished, false, emit);
+        let is_plain = matches!(self.next_header.kind, Kind::Plain);
+        let within = if is_plain { Within::first_line(line) } else { Within::Text };
+        let next = Pending { start, end, is_clean, typeset, is_started_by_hand, within };
+        if let Some(finished) = pending.replace(next) {
+            self.emit(text, &finished, ending, emit);
         }
         mem::swap(&mut self.header, &mut self.next_header);
     }
 
-    fn emit(&mut self, text: &str, record: &Pending, open: bool, emit: &mut impl FnMut(Span, Event<'_>)) {
+    /// `None` if `line`, whose header is the next one, starts a record.
+    #[inline]
+    fn continued(&self, record: &Pending, so_far: &str, line: &str) -> Option<Within> {
+        let continues = match (&self.header.kind, &self.next_header.kind) {
+            (Kind::Json(_) | Kind::Jar(_), _) => false,
+            _ if record.is_started_by_hand => true,
+            (Kind::Pattern(_), Kind::Plain | Kind::Marked(_)) => true,
+            (Kind::Dated(..), Kind::Marked(_)) => !(so_far.starts_with('[') && line.starts_with('[')),
+            (Kind::Dated(..) | Kind::Marked(_), Kind::Plain) => !starts_go_crash(line),
+            (Kind::Plain, Kind::Plain) => return record.within.next_line(line, so_far),
+            _ => false,
+        };
+        continues.then_some(record.within)
+    }
+
+    fn emit(&mut self, text: &str, record: &Pending, ending: Ending, emit: &mut impl FnMut(Span, Event<'_>)) {
         let mut text = &text[record.start.bytes..record.end];
         if !record.is_clean {
             text = clean::record(text, &mut self.scratch.record);
         }
-        let span = Span { start: record.start.bytes, line: record.start.lines, open };
+        if let Some(header_length) = record.typeset {
+            self.scratch.untypeset = typeset::undo(text, header_length);
+            text = &self.scratch.untypeset;
+        }
+        if ending == Ending::Cut {
+            self.scratch.cut = [text, CUT_MARK].concat();
+            text = &self.scratch.cut;
+        }
+        let span = Span { start: record.start.bytes, line: record.start.lines, open: ending == Ending::Open };
         emit(span, self.header.event(&self.layouts, text, &mut self.scratch.message));
     }
 }
@@ -128,12 +178,12 @@ impl Parser {
 #[inline]
 fn line_at(text: &str, start: usize) -> Line<'_> {
     let rest = &text[start..];
-    match memchr(b'\n', &rest.as_bytes()[..rest.len().min(RECORD_BYTES + 1)]) {
-        Some(length) => Line { raw: &rest[..length], next: Some(start + length + 1) },
-        None if rest.len() > RECORD_BYTES => {
-            let length = rest.floor_char_boundary(RECORD_BYTES);
-            Line { raw: &rest[..length], next: Some(start + length) }
+    match memchr(b'\n', &rest.as_bytes()[..rest.len().min(TEXT_BYTES + 1)]) {
+        Some(length) => Line { raw: &rest[..length], next: Some(start + length + 1), is_cut: false },
+        None if rest.len() > TEXT_BYTES => {
+            let length = rest.floor_char_boundary(TEXT_BYTES);
+            Line { raw: &rest[..length], next: Some(start + length), is_cut: true }
         }
-        None => Line { raw: rest, next: None },
+        None => Line { raw: rest, next: None, is_cut: false },
     }
 }

@@ -30,13 +30,8 @@ impl Trace {
 
 /// Whether `message` holds a Java, Python or Go stack trace.
 pub fn has_stack(message: &str) -> bool {
-    let starts_python = |line: &str| line.ends_with("Traceback (most recent call last):");
-    let starts_go = |line: &str| {
-        let rest = line.strip_prefix("goroutine ");
-        rest.is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()) && rest.ends_with("]:"))
-    };
     message.contains('\n')
-        && message.lines().any(|line| is_frame(line) || starts_python(line) || starts_go(line))
+        && message.lines().any(|line| is_frame(line) || starts_python(line) || starts_goroutine(line))
 }
 
 /// The classes at the head of each trace and in its `Caused by:` and `Suppressed:` lines, in order.
@@ -60,6 +55,15 @@ pub fn exception_classes(message: &str) -> impl Iterator<Item = &str> {
         };
         at_start.or_else(further_on)
     })
+}
+
+pub(crate) fn starts_python(line: &str) -> bool {
+    line.ends_with("Traceback (most recent call last):")
+}
+
+pub(crate) fn starts_goroutine(line: &str) -> bool {
+    let rest = line.strip_prefix("goroutine ");
+    rest.is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()) && rest.ends_with("]:"))
 }
 
 /// A line of a Java trace other than its first.

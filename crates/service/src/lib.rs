@@ -22,7 +22,7 @@ mod vitals;
 
 use std::{sync::Arc, time::Duration};
 
-use logvane_ingest::{Kafka, KafkaSettings, Live, ReadOptions};
+use logvane_ingest::{Kafka, KafkaSettings, Live, ReadOptions, Senders};
 use logvane_model::{ClusterAddress, Error, Result};
 use logvane_store::{Store, Tally};
 use parking_lot::Mutex;
@@ -30,7 +30,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use caller::Caller;
 pub use logs::Tail;
-pub use sources::Numbering;
+pub use sources::{Numbering, Sender};
 pub use vitals::Vitals;
 
 use crate::{
@@ -78,6 +78,7 @@ struct Core {
     turns: logs::Turns,
     credentials: tokens::Credentials,
     progress: ProgressCache,
+    senders: Senders,
     stopping: CancellationToken,
     tasks: TaskTracker,
 }
@@ -131,6 +132,7 @@ impl Service {
             turns: logs::Turns::default(),
             credentials: tokens::Credentials::default(),
             progress: ProgressCache::default(),
+            senders: Senders::default(),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }))

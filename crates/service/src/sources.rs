@@ -1,9 +1,9 @@
-//! Sources whose sender does the reading: batches from `logvane import`, and what it must look up.
+//! Sources that are pushed: batches from `import` and `collect`, what those must look up, and lines.
 
 use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
-use logvane_ingest::store_numbered;
+use logvane_ingest::{Form, store_numbered};
 use logvane_model::{Error, Result, SourceInfo, limits};
 use logvane_parse::Parser;
 use logvane_store::{Batch, Destination, FactKey, FileCheckpoint, Source};
@@ -15,6 +15,20 @@ pub struct Numbering {
     pub source: String,
     /// The number of the first line.
     pub position: u64,
+}
+
+/// Whose lines they are.
+pub enum Sender {
+    /// Each line is a record, and a resend adds nothing.
+    Numbering(Numbering),
+    /// Text or JSON with no numbers, which a resend stores again.
+    Named(String, Form),
+}
+
+impl From<Numbering> for Sender {
+    fn from(numbering: Numbering) -> Self {
+        Self::Numbering(numbering)
+    }
 }
 
 impl Service {
@@ -31,17 +45,19 @@ impl Service {
         .await
     }
 
-    /// Stores each line as a record. Returns how many there are, once they are durable.
+    /// Returns how many records the lines are, once they are durable.
     pub async fn ingest_lines(
         &self,
         caller: &Caller,
-        Numbering { source, position }: Numbering,
+        sender: impl Into<Sender>,
         body: impl AsRef<[u8]> + Send + 'static,
         is_gzipped: bool,
     ) -> Result<u64> {
         caller.require(Right::Send)?;
-        check_name("source", &source)?;
-        if position > i64::MAX as u64 {
+        let sender = sender.into();
+        let (Sender::Numbering(Numbering { source, .. }) | Sender::Named(source, _)) = &sender;
+        check_name("source", source)?;
+        if matches!(&sender, Sender::Numbering(numbering) if numbering.position > i64::MAX as u64) {
             return Err(Error::invalid("`position` is too large; number lines from 0"));
         }
         self.blocking(move |core| {
@@ -49,7 +65,12 @@ impl Service {
             let parser = core.reading.settings().and_then(|settings| Parser::new(&settings));
             let mut parser = parser.map_err(|error| Error::internal(error.to_string()))?;
             let text = String::from_utf8_lossy(unzipped.as_deref().unwrap_or(body.as_ref()));
-            let records = store_numbered(&core.store, &mut parser, &source, position, &text)?;
+            let records = match &sender {
+                Sender::Numbering(Numbering { source, position }) => {
+                    store_numbered(&core.store, &mut parser, source, *position, &text)
+                }
+                Sender::Named(name, form) => core.senders.store(&core.store, &mut parser, name, *form, &text),
+            }?;
             core.announce_stored();
             Ok(records)
         })

@@ -54,6 +54,31 @@ impl Batch {
         bytes
     }
 
+    /// Its wire form as batches of at most `most` bytes, to be stored in this order.
+    /// Only a single block or fact can be larger.
+    pub fn into_pieces(mut self, most: usize) -> Vec<Vec<u8>> {
+        let bytes = self.to_bytes();
+        let Facts { sources, links, details, progress, checkpoints } = &mut self.facts;
+        let count =
+            [sources.len(), links.len(), details.len(), self.blocks.len(), progress.len(), checkpoints.len()];
+        let mut left = count.iter().sum::<usize>() / 2;
+        if bytes.len() <= most || left == 0 {
+            return vec![bytes];
+        }
+        let (sources, links, details) =
+            (front(sources, &mut left), front(links, &mut left), front(details, &mut left));
+        let blocks = front(&mut self.blocks, &mut left);
+        let (progress, checkpoints) = (front(progress, &mut left), front(checkpoints, &mut left));
+        let first = Self { blocks, facts: Facts { sources, links, details, progress, checkpoints } };
+        [first, self].into_iter().flat_map(|half| half.into_pieces(most)).collect()
+    }
+
+    /// Tells a batch of any format from a log line.
+    pub fn is_one(bytes: &[u8]) -> bool {
+        let name = &MAGIC[..MAGIC.len() - 1];
+        bytes.strip_prefix(name).and_then(<[u8]>::first).is_some_and(|format| *format < b'\t')
+    }
+
     /// Keys and summaries are worked out from the bodies, so a sender cannot make them disagree.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let bad = StoreError::BadBatch;
@@ -76,4 +101,11 @@ impl Batch {
             facts: serde_json::from_str(facts).or(Err(bad("its facts are damaged; send it again")))?,
         })
     }
+}
+
+/// Takes up to `left` items, and counts them off.
+fn front<T>(items: &mut Vec<T>, left: &mut usize) -> Vec<T> {
+    let count = items.len().min(*left);
+    *left -= count;
+    items.drain(..count).collect()
 }

@@ -22,8 +22,8 @@ pub use arrival::Arrival;
 pub use batch::Batch;
 pub use block::{BlockBuilder, Rows, StreamId};
 pub use catalog::{
-    Catalog, Directory, Fact, FactKey, FileCheckpoint, KnownOwner, Link, OpenRecord, Pin, Progress, Source,
-    SourceKind,
+    Bookmark, CarriedLine, CarriedText, Catalog, Directory, Fact, FactKey, FileCheckpoint, FileLabels,
+    Framing, KnownOwner, Link, OpenRecord, Pin, Point, Progress, Source, SourceKind,
 };
 pub use engine::Engine;
 pub use error::{Result, StoreError};

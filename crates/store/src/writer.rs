@@ -132,8 +132,8 @@ impl<'a> Writer<'a> {
 
     /// Withdraws a record that is about to be read again: in its longer form it may belong to
     /// another stream or day. Call it before appending anything of that source.
-    pub fn withdraw(&mut self, source: SourceId, record: &OpenRecord) {
-        let mut key = Vec::new();
+    pub fn withdraw(&mut self, record: &OpenRecord) {
+        let (source, mut key) = (record.source, Vec::new());
         append_to(&mut key, &(source.0, record.time.day(), &record.stream));
         let mut builder = BlockBuilder::new(Arc::new(record.stream.clone()), source);
         builder.cover(Extent::of_record(record.time, record.position, record.revision + 1));
@@ -153,6 +153,13 @@ impl<'a> Writer<'a> {
         self.facts.checkpoints.extend(checkpoint);
         let sealed = mem::take(&mut self.ready).finish()?;
         self.hand_over(sealed)
+    }
+
+    /// Like `commit`, for readers that keep their own progress, so that a source needs only one row.
+    pub fn commit_with(&mut self, progress: Vec<Progress>, checkpoints: Vec<FileCheckpoint>) -> Result<()> {
+        self.facts.progress.extend(progress);
+        self.facts.checkpoints.extend(checkpoints);
+        self.commit(None)
     }
 
     fn finish(&mut self, builders: impl IntoIterator<Item = BlockBuilder>) {

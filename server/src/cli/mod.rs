@@ -1,6 +1,7 @@
 //! The command line. An option's value comes from a flag, else a `LOGVANE_*` variable, else the
 //! configuration file.
 
+mod collect;
 mod config_file;
 mod flink;
 mod operating;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+pub use collect::Collect;
 pub use flink::FlinkClusters;
 pub use operating::{Debug, DebugAction, Deploy, Doctor, Token, TokenAction};
 pub use shared::{AccessOptions, Listening, Reading, StoreChoice, StoreOrServer};
@@ -39,6 +41,8 @@ pub enum Command {
     Serve(Serve),
     /// Read log files into the store; a second run adds only what is new
     Import(Import),
+    /// Follow Docker, Kubernetes and plain log files, and send their events on
+    Collect(Collect),
     /// Search the logs, or follow them
     Logs(Logs),
     /// Switch a node's debug output on or off while it runs
@@ -68,6 +72,10 @@ pub struct Serve {
 
     #[command(flatten)]
     pub flink: FlinkClusters,
+
+    /// Follow these local files, folders or globs, as `logvane collect` does; can be repeated
+    #[arg(long, value_name = "PATH", env = "LOGVANE_COLLECT", value_delimiter = ',')]
+    pub collect: Vec<PathBuf>,
 
     /// Drop logs older than this, such as 30d [default: keep everything]
     #[arg(long, value_name = "AGE", env = "LOGVANE_RETENTION", help_heading = "Store")]
@@ -235,6 +243,7 @@ pub fn parse() -> Result<Command> {
     if let Some((_, given)) = matches.subcommand() {
         match &mut command {
             Command::Serve(Serve { store, .. }) => store.keep_strongest(&mut None, given)?,
+            Command::Collect(collect) => collect.keep_strongest(given)?,
             Command::Import(Import { target, .. })
             | Command::Logs(Logs { target, .. })
             | Command::Forget(Forget { target, .. })

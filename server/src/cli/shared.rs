@@ -73,11 +73,16 @@ pub struct Reading {
     /// The encoding of logs with no byte-order mark, such as gbk [default: utf-8]
     #[arg(long, value_name = "LABEL", env = "LOGVANE_ENCODING")]
     encoding: Option<String>,
+
+    /// How the first line of each event in a file starts, such as '\[' [default: found from the lines]
+    #[arg(long, value_name = "REGEX", env = "LOGVANE_LINE_START", allow_hyphen_values = true)]
+    line_start: Option<String>,
 }
 
 impl Reading {
     pub fn checked(self) -> Result<ReadOptions> {
-        let options = ReadOptions { layout: self.layout, timezone: self.timezone, encoding: self.encoding };
+        let Self { layout, timezone, encoding, line_start } = self;
+        let options = ReadOptions { layout, timezone, encoding, line_start };
         options.settings()?;
         Ok(options)
     }

@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod collect;
 mod debug;
 mod demo;
 mod deploy;
@@ -22,6 +23,7 @@ use crate::cli::{self, Command};
 pub async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Import(options) => return import::run(options).await,
+        Command::Collect(options) => return collect::run(options).await,
         Command::Deploy(options) => return deploy::run(options).await,
         Command::Doctor(options) => return doctor::run(options).await,
         Command::Debug(options) => debug::run(options).await?,

@@ -24,6 +24,7 @@ pub async fn run(options: Serve) -> Result<()> {
         topic,
         kafka_option,
         keep_flume_table,
+        collect,
         reading,
         store: choice,
     } = options;
@@ -38,7 +39,7 @@ pub async fn run(options: Serve) -> Result<()> {
         clusters: flink.addresses()?,
         kafka: kafka.map(|kafka| KafkaSettings { flume_topic: keep_flume_table, ..kafka }),
         retention: retention.as_deref().map(retention_from).transpose()?,
-        reading,
+        reading: reading.clone(),
         recording: false,
     };
     let listener = Listener::bind(&listening).await?;
@@ -48,17 +49,22 @@ pub async fn run(options: Serve) -> Result<()> {
             bail!("the Logvane at {url} has this store open; stop it, or give this one another --data")
         }
     };
-    let service = Service::start(store, duties).await?;
+    let service = Service::start(store.clone(), duties).await?;
+    let collector = super::collect::beside_server(collect, &reading, &choice, store)?;
     let _announced = choice
         .hbase
         .is_none()
         .then(|| Announcement::new(&choice.folder()?, &listener.url(), &service.local_secret()))
         .transpose()?;
     listener.greet(&service, "").await?;
-    listener.serve(service).await
+    let outcome = listener.serve(service).await;
+    if let Some(collector) = collector {
+        collector.stop().await;
+    }
+    outcome
 }
 
-fn kafka_settings(
+pub fn kafka_settings(
     brokers: Vec<String>,
     mut topics: Vec<String>,
     options: Vec<String>,

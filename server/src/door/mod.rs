@@ -29,17 +29,24 @@ pub enum Door {
     Remote(Remote),
 }
 
+/// A collector tries again after this, where a server takes a request and never answers.
+const INGEST_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(120);
+
 const ME: &Caller = &Caller::LOCAL;
 
 impl Door {
     pub async fn to(target: &StoreOrServer, missing: Missing) -> AnyResult<Self> {
         Ok(match &target.server {
-            Some(url) => Self::Remote(Remote::new(url, target.token.clone())?),
+            Some(url) => Self::remote(url, target.token.clone())?,
             None => match open(&target.store, missing).await? {
                 Opened::Here(store) => Self::Local(Service::new(store.clone()), store),
                 Opened::Served { url, token } => Self::Remote(Remote::new(&url, Some(token))?),
             },
         })
+    }
+
+    pub fn remote(url: &str, token: Option<String>) -> Result<Self> {
+        Remote::new(url, token).map(Self::Remote)
     }
 
     /// The dashboard's address, if a server is running.
@@ -124,14 +131,16 @@ impl Door {
     }
 }
 
-/// For an import, which runs on a blocking thread of the runtime.
+/// For an import or a collector, which run on threads that may block.
 impl Destination for Door {
     fn store(&self, batch: Batch) -> logvane_store::Result<()> {
         match self {
             Self::Local(_, store) => store.store(batch),
             Self::Remote(remote) => {
-                let request =
-                    remote.request(Method::POST, &["ingest"]).header("content-type", Batch::MEDIA_TYPE);
+                let request = remote
+                    .request(Method::POST, &["ingest"])
+                    .header("content-type", Batch::MEDIA_TYPE)
+                    .timeout(INGEST_TIMEOUT);
                 Handle::current().block_on(remote.send::<Count>(request.body(batch.to_bytes())))?;
                 Ok(())
             }
@@ -141,8 +150,10 @@ impl Destination for Door {
     fn checkpoints(&self, fingerprint: u64) -> logvane_store::Result<Vec<FileCheckpoint>> {
         match self {
             Self::Local(_, store) => store.checkpoints(fingerprint),
-            Self::Remote(remote) => Ok(Handle::current()
-                .block_on(remote.get(&["ingest", "files", &fingerprint.to_string()], &()))?),
+            Self::Remote(remote) => {
+                let request = remote.request(Method::GET, &["ingest", "files", &fingerprint.to_string()]);
+                Ok(Handle::current().block_on(remote.send(request.timeout(INGEST_TIMEOUT)))?)
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod collect;
 mod commands;
 mod deploy;
 mod follow;

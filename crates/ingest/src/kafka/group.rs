@@ -7,7 +7,7 @@ use std::{
 };
 
 use logvane_model::Time;
-use logvane_store::{FlumeRows, Writer};
+use logvane_store::{Batch, Destination, FlumeRows, Writer};
 use rdkafka::{
     Message as _, Offset, TopicPartitionList,
     consumer::{CommitMode, Consumer as _},
@@ -20,7 +20,7 @@ use super::{
     client::{self, Consumer, Context, Topics},
     expiry,
 };
-use crate::Partition;
+use crate::{Message, Partition};
 
 /// How long a record waits to be stored when the topic has been read to its end.
 const FRESH_FLUSH: Duration = Duration::from_secs(1);
@@ -148,11 +148,23 @@ impl Session<'_> {
                 reading.next..message.offset,
             )?;
         }
-        reading
-            .partition
-            .read(&message, |time, event| self.writer.append(source, message.offset, time, event))?;
+        let mut append = |message: &Message<'_>| {
+            reading
+                .partition
+                .read(message, |time, event| self.writer.append(source, message.offset, time, event))
+        };
+        let is_batch = Batch::is_one(message.value);
+        match is_batch.then(|| Batch::from_bytes(message.value)) {
+            None => append(&message)?,
+            Some(Ok(batch)) => self.shared.store.store(batch)?,
+            // Waiting would stop the partition for good, so the loss is recorded in its place.
+            Some(Err(error)) => {
+                let note = format!("[ERROR] Logvane skipped a collector's message: {error}");
+                append(&Message { value: note.as_bytes(), ..message })?;
+            }
+        }
         reading.next = message.offset + 1;
-        if self.shared.settings.flume_topic.as_deref() == Some(name) {
+        if !is_batch && self.shared.settings.flume_topic.as_deref() == Some(name) {
             self.flume_rows.add(&self.shared.store, message.value, message.offset)?;
         }
         let unstored =

@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use logvane_store::Batch;
 use rdkafka::{Message as _, Offset, TopicPartitionList, consumer::Consumer as _};
 
 use super::{
@@ -62,6 +63,10 @@ fn session(shared: &Shared) -> Result<(), SessionError> {
         let mut deadline = Instant::now() + IDLE_POLL;
         while let Some(wait) = deadline.checked_duration_since(Instant::now()) {
             let Some(message) = consumer.poll(wait).transpose()? else { continue };
+            if message.payload().is_some_and(Batch::is_one) {
+                // A collector's records have sources of their own, and reach followers from the store.
+                continue;
+            }
             let of_topic = partitions.get_mut(message.topic());
             let Some(partition) = of_topic.and_then(|all| all.get_mut(message.partition() as usize)) else {
                 continue;

@@ -72,7 +72,7 @@ impl Stamp {
         let hour = self.afternoon.map_or(self.hour, |afternoon| self.hour % 12 + 12 * i8::from(afternoon));
         let minute = (self.year?, self.month, self.day, hour, self.minute);
         let start = match &self.zone {
-            Some(zone) => Zone::new(zone.clone()).start_of(minute),
+            Some(zone) => default_zone.start_in(zone, minute),
             None => default_zone.start_of(minute),
         };
         Some(Time::from_millis(start? + i64::from(self.second) * 1000 + self.milli))

@@ -1,6 +1,6 @@
 //! Time zones and offsets.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use jiff::{
     Timestamp,
@@ -17,11 +17,20 @@ pub(super) type Minute = (i16, i8, i8, i8, i8);
 pub(crate) struct Zone {
     zone: TimeZone,
     last: Cell<Option<(Minute, i64)>>,
+    /// The zone that the last line to name one named.
+    named: RefCell<Option<Box<Zone>>>,
 }
 
 impl Zone {
     pub fn new(zone: TimeZone) -> Self {
-        Self { zone, last: Cell::new(None) }
+        Self { zone, last: Cell::new(None), named: RefCell::new(None) }
+    }
+
+    /// Like `start_of`, for a line that names its own zone.
+    pub(super) fn start_in(&self, zone: &TimeZone, minute: Minute) -> Option<i64> {
+        let mut named = self.named.borrow_mut();
+        named.take_if(|named| named.zone != *zone);
+        named.get_or_insert_with(|| Box::new(Self::new(zone.clone()))).start_of(minute)
     }
 
     /// Milliseconds since 1970. An hour that a clock change repeats is read as the earlier one.

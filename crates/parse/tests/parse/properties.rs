@@ -16,6 +16,10 @@ const FRAGMENTS: &[&str] = &[
     "\x1b[31m",
     "\x1b",
     "中",
+    "\u{a0}",
+    "2026-03-01\u{a0}10:00:00,123 INFO a.B – ",
+    "Traceback (most recent call last):\n",
+    "panic: ",
     "[",
     "] ",
     " (1/2)#0",
@@ -126,6 +130,6 @@ proptest! {
             }
         }
         prop_assert!(exception_classes(&text).all(|class| text.contains(class)));
-        prop_assert!(!has_stack(&text) || text.contains("at "));
+        prop_assert!(!has_stack(&text) || text.contains("at ") || text.contains("Traceback"));
     }
 }

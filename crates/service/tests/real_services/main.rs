@@ -1,5 +1,6 @@
 //! Real Kafka into the store and the live tail.
 
+mod collector;
 mod faults;
 mod flume;
 mod group;

@@ -1,6 +1,7 @@
 //! Small facts beside the blocks: one row for each, written blindly and never read to be changed.
 
 mod directory;
+mod files;
 mod notes;
 mod sources;
 
@@ -13,8 +14,9 @@ use serde::{Serialize, de::DeserializeOwned};
 
 pub(crate) use directory::{DayOwner, Detail, OwnerDetail, ProcessOwner};
 pub use directory::{Directory, KnownOwner, Link};
+pub use files::{Bookmark, CarriedLine, CarriedText, FileCheckpoint, FileLabels, Framing, OpenRecord, Point};
 pub(crate) use notes::Notes;
-pub use sources::{FileCheckpoint, OpenRecord, Pin, Progress, Source, SourceKind};
+pub use sources::{Pin, Progress, Source, SourceKind};
 
 use crate::{
     Engine, Result, StoreError,

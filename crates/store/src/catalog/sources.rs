@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use logvane_model::{SourceId, Stream, Time};
+use logvane_model::{SourceId, Time};
 use logvane_parse::Settings;
 use serde::{Deserialize, Serialize};
 
@@ -79,41 +79,5 @@ impl Fact for Progress {
 
     fn key(&self) -> FactKey {
         FactKey::ALL.number(self.source.0).number(self.from)
-    }
-}
-
-/// How a file is recognised again, and where reading goes on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FileCheckpoint {
-    /// A hash of how the file starts. Files with one banner share it.
-    pub fingerprint: u64,
-    pub source: SourceId,
-    pub process: String,
-    pub settings: Settings,
-    /// The time of lines that come before any that has one.
-    pub first_time: Time,
-    /// The file's length and hash at each of the latest times that it was read, oldest first.
-    pub hashes: Vec<(u64, u64)>,
-    /// The last record that was read, which is read again if the file grows. With none, reading starts over.
-    pub open: Option<OpenRecord>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct OpenRecord {
-    /// Where it starts in the decoded text.
-    pub offset: u64,
-    pub position: u64,
-    pub revision: u64,
-    pub stream: Stream,
-    pub time: Time,
-    /// The time of the record before it, which it takes if it has none.
-    pub time_before: Time,
-}
-
-impl Fact for FileCheckpoint {
-    const KIND: &'static str = "file";
-
-    fn key(&self) -> FactKey {
-        FactKey::ALL.number(self.fingerprint).number(self.source.0)
     }
 }

@@ -7,9 +7,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use logvane_ingest::{LogFile, process_of};
+use logvane_ingest::{LogFile, process_of, walk};
 use logvane_store::{SourceKind, engine::Embedded};
-use walkdir::WalkDir;
 
 const STANDARD_INPUT: &str = "stdin";
 
@@ -20,7 +19,7 @@ pub struct Input {
     pub is_in_folder: bool,
 }
 
-/// Hidden files are left out of a folder, and so is the store itself.
+/// The store itself is left out of a folder.
 pub fn find(paths: &[PathBuf], store_folder: Option<PathBuf>) -> Result<Vec<Input>> {
     let store_folder = store_folder.and_then(|folder| folder.join(Embedded::SUBFOLDER).canonicalize().ok());
     let mut inputs = Vec::new();
@@ -34,13 +33,8 @@ pub fn find(paths: &[PathBuf], store_folder: Option<PathBuf>) -> Result<Vec<Inpu
             inputs.push(Input { path: Some(path.clone()), bytes: metadata.len(), is_in_folder: false });
             continue;
         }
-        let walk = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| {
-            let is_hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-            let is_store = entry.file_type().is_dir() && entry.path().canonicalize().ok() == store_folder;
-            !is_hidden && !is_store
-        });
         let before = inputs.len();
-        for entry in walk {
+        for entry in walk(path, usize::MAX, store_folder.as_slice()) {
             let path = entry.with_context(|| format!("cannot list all of {}", path.display()))?.into_path();
             // This follows a link to a file, as Kubernetes makes them.
             if let Some(metadata) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) {
