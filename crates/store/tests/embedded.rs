@@ -7,7 +7,10 @@ use std::{path::Path, sync::Arc};
 
 use contract::fixtures::{DAY, Line, all_lines, write};
 use logvane_model::Time;
-use logvane_store::{Engine, Store, StoreError, engine::Embedded};
+use logvane_store::{
+    Engine, Store, StoreError,
+    engine::{Embedded, Row, Space},
+};
 use rand::{Rng, SeedableRng, distr::Alphanumeric, rngs::StdRng};
 use tempfile::TempDir;
 
@@ -91,4 +94,18 @@ fn a_file_of_bodies_that_is_gone_is_reported() {
     write(&store, 1, 2, &[Line::new("run", "1", DAY, "lost")]).unwrap();
     let found = store.page(&contract::fixtures::everything(&store), Default::default(), None, 10).unwrap();
     assert_eq!((found.hits.len(), found.notices.len()), (2, 1), "the old row must not lead to the new body");
+}
+
+#[test]
+fn deleting_many_rows_leaves_the_rest_also_after_a_restart() {
+    let (folder, space) = (TempDir::new().unwrap(), Space::Day(1));
+    let keys: Vec<Vec<u8>> = (0..10_000_u16).map(|number| number.to_be_bytes().into()).collect();
+    let engine = Embedded::open(folder.path()).unwrap();
+    let row = |key: &Vec<u8>| Row { space, key: key.clone(), head: vec![1], body: Some(key.clone()) };
+    engine.put(keys.iter().map(row).collect()).unwrap();
+    engine.delete(space, keys[1..].into()).unwrap();
+    drop(engine);
+    let engine = Embedded::open(folder.path()).unwrap();
+    assert_eq!(engine.scan(space, vec![0]..vec![0xff]).unwrap(), [(keys[0].clone(), vec![1])]);
+    assert_eq!(engine.bodies(space, &keys[..2]).unwrap(), [Some(keys[0].clone()), None]);
 }

@@ -15,8 +15,10 @@ use crate::{Result, Rows, Store, block::Damaged};
 
 /// Most pages need one block, so the first wave is small.
 const FIRST_WAVE_BYTES: u64 = 256 << 10;
-/// And the first listing of a stream is short, so a long history costs a newest page nothing.
-const FIRST_LISTING_BLOCKS: usize = 32;
+/// Over the network a round trip costs more than a few blocks do, and a topic has several partitions.
+const FIRST_REMOTE_WAVE_BYTES: u64 = 3 << 20;
+/// The first listing of a stream is short, so a long history costs a newest page nothing.
+const FIRST_LISTING_BLOCKS: usize = 16;
 
 /// The records nearest to a cursor that have been offered so far.
 pub(crate) struct Best {
@@ -172,7 +174,8 @@ impl Pass<'_> {
             Order::Asc => candidates.sort_unstable_by_key(|candidate| candidate.window.times.start),
             Order::Desc => candidates.sort_unstable_by_key(|candidate| -candidate.window.times.end.millis()),
         }
-        let (mut rest, mut budget) = (&candidates[..], FIRST_WAVE_BYTES);
+        let mut rest = &candidates[..];
+        let mut budget = if self.store.is_shared() { FIRST_REMOTE_WAVE_BYTES } else { FIRST_WAVE_BYTES };
         loop {
             let open = best.times(self.search);
             let useful = |candidate: &Candidate| !overlap(&candidate.window.times, &open).is_empty();

@@ -28,14 +28,23 @@ const JOURNAL_BYTES: u64 = 64 << 20;
 const RESERVE_BYTES: u64 = 64 << 20;
 /// A file is written anew once deleted bodies are one part in this many of it.
 const TOLERATED_WASTE: u64 = 5;
+/// So is a day's index, though not for fewer deleted rows than this.
+const TOLERATED_TOMBSTONES: usize = 4096;
 
 pub struct Embedded {
     database: Database,
     folder: PathBuf,
-    /// Held by whoever changes anything. It counts each day's deleted bytes since its last tidying.
-    writer: Mutex<HashMap<Space, u64>>,
+    /// Held by whoever changes anything.
+    writer: Mutex<HashMap<Space, Deleted>>,
     /// Held for writing while files are removed, so that a reader finds the file that a row names.
     files: RwLock<()>,
+}
+
+/// What was deleted from a day and is still on disk.
+#[derive(Default)]
+struct Deleted {
+    body_bytes: u64,
+    rows: usize,
 }
 
 impl Embedded {
@@ -191,17 +200,25 @@ impl Engine for Embedded {
     }
 
     fn delete(&self, space: Space, keys: Vec<Vec<u8>>) -> Result<()> {
-        let mut deleted_bytes = self.writer.lock();
+        let mut deleted = self.writer.lock();
         self.with(space, |keyspace| {
-            let deleted = deleted_bytes.entry(space).or_default();
-            *deleted +=
+            let deleted = deleted.entry(space).or_default();
+            deleted.rows += keys.len();
+            deleted.body_bytes +=
                 locate(&keyspace, &keys)?.iter().flatten().map(|body| u64::from(body.len)).sum::<u64>();
             let mut batch = self.batch();
             keys.into_iter().for_each(|key| batch.remove(&keyspace, key));
             batch.commit()?;
-            if *deleted > self.segments(space).sizes()?.values().sum::<u64>() / TOLERATED_WASTE {
-                *deleted = 0;
+            if deleted.body_bytes > self.segments(space).sizes()?.values().sum::<u64>() / TOLERATED_WASTE {
+                deleted.body_bytes = 0;
                 self.tidy(space, &keyspace, true)?;
+            }
+            // Scans step over every deleted row, and fjall compacts only as more is written.
+            if deleted.rows > TOLERATED_TOMBSTONES.max(keyspace.approximate_len() / TOLERATED_WASTE as usize)
+            {
+                deleted.rows = 0;
+                keyspace.rotate_memtable_and_wait()?;
+                keyspace.major_compact()?;
             }
             Ok(())
         })
