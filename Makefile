@@ -50,7 +50,7 @@ soak: tools ## Kill servers 50 times under load, and submit 200 jobs with the ja
 	SOAK_KILLS=50 $(CARGO) test --workspace --locked --test faults -- --nocapture
 	$(STACK) soak
 
-bench: toolchain ## Measure import and query speed
+bench: toolchain ## Measure speed and size beside Flume and VictoriaLogs
 	$(CARGO) bench --locked --bench bench
 
 toolchain:
