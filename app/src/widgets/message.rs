@@ -6,7 +6,7 @@ use logvane_model::Error;
 use super::Icon;
 use crate::text::use_lang;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
     Note,
     Warning,
