@@ -38,8 +38,8 @@ from_conda_forge() {
     "rust=$version" "rust-std-$target=$version" binaryen
 }
 
-if ! command -v cc >/dev/null || ! command -v c++ >/dev/null; then
-  echo "Logvane needs a C and C++ compiler: apt install build-essential, or xcode-select --install." >&2
+if ! command -v cc >/dev/null || ! command -v c++ >/dev/null || ! command -v perl >/dev/null; then
+  echo "Logvane needs Perl and a C and C++ compiler: apt install build-essential, or xcode-select --install." >&2
   exit 1
 fi
 is_ready && exit

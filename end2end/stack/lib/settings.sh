@@ -23,6 +23,7 @@ fi
 # The last ten of the hundred ports are left for Logvane servers.
 kafka_port=$((base_port + 0))
 kafka_controller_port=$((base_port + 1))
+kafka_secure_port=$((base_port + 2))
 thrift_port=$((base_port + 10))
 zookeeper_port=$((base_port + 11))
 hbase_master_port=$((base_port + 12))
@@ -43,6 +44,8 @@ flume_table=xz:_log_flink
 print_env() {
   printf 'export %s=%q\n' \
     LOGVANE_TEST_KAFKA "127.0.0.1:$kafka_port" \
+    LOGVANE_TEST_SECURE_BROKER "127.0.0.1:$kafka_secure_port" \
+    LOGVANE_TEST_BROKER_CA "$run_dir/kafka/ca.pem" \
     LOGVANE_TEST_HBASE "127.0.0.1:$thrift_port" \
     LOGVANE_TEST_FLINK_EAST "http://127.0.0.1:$east_port" \
     LOGVANE_TEST_FLINK_WEST "http://127.0.0.1:$west_port" \

@@ -4,6 +4,7 @@ mod collector;
 mod faults;
 mod flume;
 mod group;
+mod secured;
 mod tail;
 
 use std::{
