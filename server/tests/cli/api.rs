@@ -121,13 +121,10 @@ fn the_demo_has_history_and_new_lines_and_obeys_the_switch() {
     assert_eq!(debug_lines(""), 0);
     let switch = json!({"instance": instance, "node": "discount"}).to_string();
     assert_eq!(demo.call("PUT", "/api/v1/debug", &[], switch.as_bytes()).0, 200);
-    assert!(
-        (0..300).any(|_| (
-            std::thread::sleep(std::time::Duration::from_millis(100)),
-            debug_lines("discount") > 2
-        )
-            .1)
-    );
+    assert!((0..300).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        debug_lines("discount") > 2
+    }));
     assert_eq!(demo.get("debug")[0]["obstacle"], Value::Null);
     assert_eq!(demo.call("DELETE", &format!("/api/v1/debug?instance={instance}"), &[], b"").0, 200);
     assert_eq!((debug_lines("shipping"), debug_lines("quote")), (0, 0));

@@ -19,8 +19,9 @@ use tokio::{sync::oneshot, task::JoinHandle};
 
 use super::{jars::Jars, recording::Message};
 
-/// The clusters and jobs have started by then, which should happen only once.
-const START_UP_MILLIS: i64 = 30_000;
+/// What Flink logs as a deploy begins. Deploys should happen only once.
+const DEPLOY: &str = "Starting program";
+const DEPLOY_MILLIS: i64 = 15_000;
 const TICK: Duration = Duration::from_millis(250);
 
 pub struct Replay {
@@ -63,9 +64,10 @@ impl Replay {
         stored: oneshot::Sender<()>,
         stop: &mpsc::Receiver<()>,
     ) -> Result<()> {
-        let (Some(first), Some(last)) = (self.messages.first(), self.messages.last()) else { return Ok(()) };
-        let steady = self.messages.partition_point(|message| message.at < first.at + START_UP_MILLIS);
-        let round_millis = last.at - first.at - START_UP_MILLIS;
+        let last_deploy = self.messages.iter().rfind(|message| message.value.contains(DEPLOY));
+        let (Some(deploy), Some(last)) = (last_deploy, self.messages.last()) else { return Ok(()) };
+        let steady = self.messages.partition_point(|message| message.at < deploy.at + DEPLOY_MILLIS);
+        let round_millis = last.at - deploy.at - DEPLOY_MILLIS;
         let (mut writer, mut partitions) = (Writer::new(store), HashMap::new());
         let (mut next, mut stored) = (0, Some(stored));
         loop {
