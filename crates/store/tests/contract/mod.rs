@@ -3,6 +3,7 @@
 pub mod cases;
 mod faults;
 pub mod fixtures;
+pub mod frozen;
 pub mod model;
 pub mod reading;
 pub mod search;
@@ -25,6 +26,7 @@ macro_rules! contract_tests {
             cases::forgetting_a_source_leaves_the_others,
             cases::a_batch_survives_the_wire_or_is_refused,
             cases::a_later_format_is_refused,
+            frozen::rows_of_format_1_read_whole,
             model::lists_counts_and_pages_equal_the_model,
             reading::a_newest_page_lists_little_of_a_long_history,
             reading::summaries_answer_histograms_and_stack_counts,
