@@ -72,7 +72,9 @@ export class Dashboard {
         if (up) drawn.reverse();
         const edge = passed.at(-1);
         const known = drawn.findIndex((row) => row.id === edge?.id);
-        if (edge && known < 0) throw new Error(`the list jumped away from "${edge.text}"`);
+        if (edge && known < 0) {
+          throw new Error(`the list jumped from "${edge.text}" to "${drawn[0]?.text}"`);
+        }
         passed.push(...drawn.slice(known + 1));
         // The last page arrives a frame before the list makes room for it.
         if (wasAtTheEnd && isAtTheEnd()) return (up ? passed.reverse() : passed).map((row) => row.text);

@@ -46,6 +46,8 @@ pub struct Scroller {
     feed: Feed,
     layout: StoredValue<Layout>,
     left_at: StoredValue<Position>,
+    /// Whether `layout` reaches the newest row. The window can be a page ahead of it.
+    has_newest: StoredValue<bool>,
     frame_requested: StoredValue<bool>,
     to_reveal: StoredValue<Option<RecordId>>,
 }
@@ -60,6 +62,7 @@ impl Scroller {
             feed,
             layout: StoredValue::default(),
             left_at: StoredValue::default(),
+            has_newest: StoredValue::default(),
             frame_requested: StoredValue::new(false),
             to_reveal: StoredValue::new(None),
         }
@@ -113,6 +116,7 @@ impl Scroller {
 
         let top = f64::from(viewport.scroll_top());
         let drawn = window.records()[layout.between(top - OVERSCAN, top + screen + OVERSCAN)].to_vec();
+        self.has_newest.set_value(window.cursor(Side::Newer).is_none());
         drop(window);
         set_style(&rows, "top", &pixels(drawn.first().map_or(0.0, |first| layout.top_of(first.id))));
         if top < LOAD_AHEAD {
@@ -129,10 +133,9 @@ impl Scroller {
     fn heed_reader(self, viewport: &Element) {
         let (now, before) = (Position::of(viewport), self.left_at.get_value());
         let is_at_bottom = now.bottom - now.top <= SLACK;
-        let has_newest = self.feed.window.read_untracked().cursor(Side::Newer).is_none();
         if now.top < before.top && (now.bottom == before.bottom || !is_at_bottom) {
             self.feed.pause();
-        } else if now.top > before.top && is_at_bottom && has_newest {
+        } else if now.top > before.top && is_at_bottom && self.has_newest.get_value() {
             self.feed.follow();
         }
     }
