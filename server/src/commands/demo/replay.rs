@@ -19,9 +19,8 @@ use tokio::{sync::oneshot, task::JoinHandle};
 
 use super::{jars::Jars, recording::Message};
 
-/// What Flink logs as a deploy begins. Deploys should happen only once.
-const DEPLOY: &str = "Starting program";
-const DEPLOY_MILLIS: i64 = 15_000;
+/// Marks the steady part: the recorder switches debug on once every job is deployed.
+const DEBUG_LINE: &str = r#""level":"DEBUG""#;
 const TICK: Duration = Duration::from_millis(250);
 
 pub struct Replay {
@@ -64,10 +63,9 @@ impl Replay {
         stored: oneshot::Sender<()>,
         stop: &mpsc::Receiver<()>,
     ) -> Result<()> {
-        let last_deploy = self.messages.iter().rfind(|message| message.value.contains(DEPLOY));
-        let (Some(deploy), Some(last)) = (last_deploy, self.messages.last()) else { return Ok(()) };
-        let steady = self.messages.partition_point(|message| message.at < deploy.at + DEPLOY_MILLIS);
-        let round_millis = last.at - deploy.at - DEPLOY_MILLIS;
+        let steady = self.messages.iter().position(|message| message.value.contains(DEBUG_LINE));
+        let (Some(steady), Some(last)) = (steady, self.messages.last()) else { return Ok(()) };
+        let round_millis = last.at - self.messages[steady].at;
         let (mut writer, mut partitions) = (Writer::new(store), HashMap::new());
         let (mut next, mut stored) = (0, Some(stored));
         loop {
