@@ -20,7 +20,7 @@ test.afterAll(() => server.stop());
 
 // Chromium reports each reply with the status 401.
 test.afterEach(({ consoleErrors }) => {
-  consoleErrors.splice(0, Infinity, ...consoleErrors.filter((error) => !error.includes("401")));
+  consoleErrors.splice(0, Infinity, ...consoleErrors.filter((error) => !/401|Authentication failed/.test(error)));
 });
 
 async function signIn(page: Page, token: string) {

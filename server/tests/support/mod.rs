@@ -57,6 +57,8 @@ impl Server {
             .http_status_as_error(false)
             .max_redirects(0)
             .proxy(None)
+            // A server closes a connection whose body it refused unread, and reuse would race with that.
+            .max_idle_connections(0)
             .build()
             .into();
         Self { url: url.trim_end_matches([',', '/']).into(), process: Process(child), agent }

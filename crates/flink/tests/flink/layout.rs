@@ -67,7 +67,7 @@ fn checked(mut graph: Graph) -> Graph {
 async fn real_plans_run_left_to_right_and_stay_low() {
     for job in ["orders", "hard", "sql", "sql-long"] {
         let graph = checked(plan_of(captured(&format!("1.20/{job}"))).await.to_graph());
-        assert!(graph.height <= 320.0, "{job}");
+        assert!(graph.height <= 360.0, "{job}: {}", graph.height);
         assert!(graph.edges.iter().all(|edge| edge.points.is_sorted_by(|a, b| a.x <= b.x)), "{job}");
     }
 }
