@@ -38,7 +38,7 @@ pub enum Command {
     /// Show the dashboard on a recording of a real Flink setup
     Demo(Listening),
     /// Run the dashboard and the API, read Kafka and watch Flink
-    Serve(Serve),
+    Serve(Box<Serve>),
     /// Read log files into the store; a second run adds only what is new
     Import(Import),
     /// Follow Docker, Kubernetes and plain log files, and send their events on
@@ -242,7 +242,7 @@ pub fn parse() -> Result<Command> {
     let mut command = Cli::from_arg_matches(&matches)?.command;
     if let Some((_, given)) = matches.subcommand() {
         match &mut command {
-            Command::Serve(Serve { store, .. }) => store.keep_strongest(&mut None, given)?,
+            Command::Serve(serve) => serve.store.keep_strongest(&mut None, given)?,
             Command::Collect(collect) => collect.keep_strongest(given)?,
             Command::Import(Import { target, .. })
             | Command::Logs(Logs { target, .. })

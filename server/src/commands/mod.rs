@@ -29,7 +29,7 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Debug(options) => debug::run(options).await?,
         Command::Token(options) => token::run(options).await?,
         Command::Demo(options) => demo::run(options).await?,
-        Command::Serve(options) => serve::run(options).await?,
+        Command::Serve(options) => serve::run(*options).await?,
         Command::Logs(options) => logs::run(options).await?,
         Command::Instances(options) => listings::instances(options).await?,
         Command::Nodes(options) => listings::nodes(options).await?,

@@ -19,8 +19,10 @@ fn gateway() -> impl THbaseSyncClient {
     HbaseSyncClient::new(input, TBinaryOutputProtocol::new(TBufferedWriteTransport::new(socket), true))
 }
 
+type Rows = Vec<(Vec<u8>, Vec<(Vec<u8>, Vec<u8>)>)>;
+
 /// Each row's key, with its columns and their values.
-fn rows(table: &str, prefix: &str) -> Vec<(Vec<u8>, Vec<(Vec<u8>, Vec<u8>)>)> {
+fn rows(table: &str, prefix: &str) -> Rows {
     let mut gateway = gateway();
     let scanner =
         gateway.scanner_open_with_prefix(table.into(), prefix.into(), vec![], BTreeMap::new()).unwrap();
