@@ -44,6 +44,26 @@ test("pages have a strict policy, and files are compressed and cached", async ({
   }
 });
 
+test("a banner names the worst trouble with ingest, and goes when it is over", async ({ dashboard, page }) => {
+  let trouble = {};
+  await page.route("**/call/overview", async (route) => {
+    const reply = (await (await route.fetch()).json()) as { Ok: object };
+    await route.fulfill({ json: { Ok: { ...reply.Ok, ...trouble } } });
+  });
+  await dashboard.open(server.url);
+  for (const [more, text] of [
+    [{ missed_records: 21 }, "Kafka deleted 21 lines"],
+    [{ ingest_behind: 1200 }, "Waiting to be stored: 1,200 lines"],
+    [{ store_problem: "no gateway answers" }, "no gateway answers"],
+  ] as const) {
+    trouble = { ...trouble, ...more };
+    await expect(page.locator(".banner")).toHaveText([new RegExp(text)]);
+  }
+  trouble = {};
+  await expect(page.locator(".banner")).toHaveCount(0);
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+});
+
 test("a wrong address is a 404 with a way home", async ({ dashboard, page, consoleErrors }) => {
   for (const [path, heading] of [
     ["/nowhere", "There is no such page"],
