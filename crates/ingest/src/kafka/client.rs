@@ -142,11 +142,11 @@ pub fn topics(consumer: &Consumer, settings: &KafkaSettings) -> Result<Topics, S
     let mut topics = Topics::new();
     for name in &settings.topics {
         let metadata = consumer.fetch_metadata(Some(name), REQUEST_TIMEOUT).map_err(|error| {
-            // Failures are reported through the queue.
-            while let Some(Err(_)) = consumer.poll(Duration::ZERO) {}
+            // Failures are reported through the queue, behind log events that end a poll with no time-out.
+            let _ = (0..200).all(|_| matches!(consumer.poll(Duration::from_millis(20)), Some(Err(_))));
             let reason = consumer.context().last_failure.lock().take().unwrap_or_else(|| error.to_string());
             SessionError::Other(format!(
-                "cannot reach Kafka at {}: {reason}; check --kafka",
+                "cannot reach Kafka at {}: {reason}; check --kafka and --kafka-option",
                 settings.brokers
             ))
         })?;
