@@ -33,11 +33,21 @@ start_hbase() {
 
 # More gateways to the same HBase, each set up another way, on the four ports after the region server's.
 start_gateways() {
-  local options=("${hbase_options[@]}" -Xmx128m -cp "$hbase_conf:$(classpath_of hbase)") port=$hbase_region_port kind
+  local port=$hbase_region_port kind conf
   for kind in framed compact hsha http; do
-    port=$((port + 1))
-    launch "gateways-$kind" "$port" "${options[@]}" org.apache.hadoop.hbase.thrift.ThriftServer \
-      --bind 127.0.0.1 --port "$port" --infoport -1 "-$kind"
+    local flag=("-$kind")
+    port=$((port + 1)) conf=$hbase_conf
+    if [[ $kind == http ]]; then
+      # This kind has a setting and no flag.
+      flag=() conf=$hbase_conf-http
+      mkdir -p "$conf"
+      sed 's|</configuration>|<property><name>hbase.regionserver.thrift.http</name><value>true</value></property>&|' \
+        "$hbase_conf/hbase-site.xml" >"$conf/hbase-site.xml"
+      # Hadoop brings an older servlet API, which must not come first.
+      conf+=:$(echo "$(jars_of hbase)"/javax.servlet-api-*.jar)
+    fi
+    launch "gateways-$kind" "$port" "${hbase_options[@]}" -Xmx128m -cp "$conf:$(classpath_of hbase)" \
+      org.apache.hadoop.hbase.thrift.ThriftServer --bind 127.0.0.1 --port "$port" --infoport -1 "${flag[@]}"
     await "gateways-$kind" listening "$port"
   done
 }
