@@ -1,6 +1,7 @@
 //! `make bench`: times the release binary as users run it, beside its peers, after checking each
 //! answer. `docs/performance.md` has the settings and the method.
 
+mod collector;
 mod corpus;
 mod embedded;
 mod flume_table;
@@ -26,6 +27,7 @@ pub struct Settings {
     pub records: u64,
     pub seed: u64,
     pub victoria_logs: Option<PathBuf>,
+    pub fluent_bit: Option<PathBuf>,
     pub stack_port: u64,
 }
 
@@ -35,11 +37,15 @@ fn main() -> Result<()> {
         records: number("BENCH_RECORDS", 2_000_000)?,
         seed: number("BENCH_SEED", 1)?,
         victoria_logs: env::var_os("BENCH_VICTORIA_LOGS").map(Into::into),
+        fluent_bit: env::var_os("BENCH_FLUENT_BIT").map(Into::into),
         stack_port: number("BENCH_STACK_PORT", 23_000)?,
     };
     let (corpus, usual_parts) = match env::var_os("BENCH_LOG") {
         Some(path) => (Corpus::real(path.as_ref())?, "embedded"),
-        None => (Corpus::generated(Shape::Mixed, settings.seed, settings.records)?, "embedded,hbase,shapes"),
+        None => (
+            Corpus::generated(Shape::Mixed, settings.seed, settings.records)?,
+            "embedded,hbase,shapes,collector",
+        ),
     };
     let mut report = Report::default();
     let outcome =
@@ -47,7 +53,8 @@ fn main() -> Result<()> {
             "embedded" => embedded::run(&settings, &corpus, &mut report),
             "hbase" => kafka_to_hbase::run(&settings, &corpus, &mut report),
             "shapes" => shapes::run(&settings, &corpus, &mut report),
-            _ => bail!("BENCH_PARTS has `{part}`; choose from embedded, hbase and shapes"),
+            "collector" => collector::run(&settings, &mut report),
+            _ => bail!("BENCH_PARTS has `{part}`; choose from embedded, hbase, shapes and collector"),
         });
     println!("\n{} records, {:.1} MB\n\n{report}", corpus.records, corpus.bytes as f64 / 1e6);
     outcome
