@@ -46,7 +46,8 @@ const FLUENT_BIT_PARSERS: &str = r#"[PARSER]
 pub fn run(settings: &Settings, report: &mut Report) -> Result<()> {
     let (folder, events) = (TempDir::new()?, settings.records / 2);
     let log = folder.path().join("shop-json.log");
-    write_log(&log, events)?;
+    // One more, so that no timer has to end the last one that counts.
+    write_log(&log, events + 1)?;
     let ours = measure(logvane(&["collect", "--stdout"]).arg(&log), "message", events, folder.path())?;
     let theirs = settings
         .fluent_bit
@@ -132,7 +133,7 @@ fn measure(command: &mut Command, field: &str, events: u64, folder: &Path) -> Re
     for _ in 0..ROUNDS {
         let process = print_all(command, &printed, events)?;
         let (cpu, peak) = (cpu_seconds(process.0.id())?, peak_megabytes(process.0.id())?);
-        for (number, line) in (0..).zip(BufReader::new(File::open(&printed)?).lines()) {
+        for (number, line) in (0..events).zip(BufReader::new(File::open(&printed)?).lines()) {
             let event: Value = serde_json::from_str(&line?)?;
             let is_whole =
                 event[field].as_str().is_some_and(|text| text.trim_end().ends_with(&message(number)));
