@@ -1,7 +1,13 @@
-use logvane_parse::{Parser, Settings, exception_classes, has_stack};
+use logvane_parse::{Parser, Settings, Unwrapper, exception_classes, has_stack};
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
 use crate::{HEADER, JOB, SAMPLES, parser};
+
+#[rustfmt::skip]
+const WRAPPER_FRAGMENTS: &[&[u8]] = &[
+    br#"{"log":""#, br#"{"log":""#, br#"","stream":"stdout","time":""#, br#""}"#, b"2027-01-02T10:00:00.123456789Z",
+    b" stderr ", b"F ", b"P", b"\\", b"\\n", b"\\u", b"\\ud83d", b"\\ude00", b"\xff", b"\xe4\xb8", b"\0", b"\r", b"\n", b"text",
+];
 
 const FRAGMENTS: &[&str] = &[
     HEADER,
@@ -131,5 +137,17 @@ proptest! {
         }
         prop_assert!(exception_classes(&text).all(|class| text.contains(class)));
         prop_assert!(!has_stack(&text) || text.contains("at ") || text.contains("Traceback"));
+    }
+
+    #[test]
+    fn no_container_line_panics(pieces in vec(select(WRAPPER_FRAGMENTS), 0..14), cut in 0..200_usize) {
+        let whole = pieces.concat();
+        let (line, unwrapper) = (Unwrapper::trim(&whole[..cut.min(whole.len())]), Unwrapper::default());
+        let mut content = Vec::new();
+        if unwrapper.read(line, &mut content).is_some() {
+            prop_assert!(content.len() <= 3 * line.len());
+        }
+        prop_assert!(Unwrapper::next_start(line).is_none_or(|start| start <= line.len()));
+        unwrapper.recognises(&whole);
     }
 }
