@@ -95,7 +95,7 @@ fn shrink(module: &Path) {
     });
     if !worked {
         println!(
-            "cargo::warning=wasm-opt is missing or failed, so the dashboard is larger; `make toolchain` installs it"
+            "cargo::warning=wasm-opt is missing or failed, so the dashboard is larger; it comes with binaryen"
         );
     }
 }

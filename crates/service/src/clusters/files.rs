@@ -50,7 +50,12 @@ impl Service {
     pub async fn flink_processes(&self, caller: &Caller, cluster: &str) -> Result<Vec<FlinkProcess>> {
         caller.require(Right::Read)?;
         let client = self.0.clusters.client(cluster)?;
-        let mut ids = client.task_managers().await.map_err(flink_error)?;
+        let mut ids = client.task_managers().await.map_err(|error| match error.is_not_found() {
+            true => Error::not_found(format!(
+                "{cluster} lists no processes. A History Server keeps no log files; use `logvane import` on saved ones"
+            )),
+            false => flink_error(error),
+        })?;
         ids.sort();
         ids.insert(0, FlinkProcess::JOB_MANAGER.into());
         // Flink gives a process's log page only in the name of a job.
