@@ -4,7 +4,7 @@
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use logvane_flink::{Client, JobSummary};
@@ -18,6 +18,8 @@ use crate::{
     facts::{JobPlan, RunFact, RunPart, SeenJob, job_key},
 };
 
+/// For this long after a change, Flink's cache can still give a job's details from before it.
+const FLINK_CACHE: Duration = Duration::from_secs(5);
 const POLL_EVERY: Duration = Duration::from_secs(2);
 
 /// Global job parameters that carry a run id.
@@ -30,6 +32,8 @@ pub(super) struct Watcher {
     status: Arc<Mutex<Status>>,
     /// Each job as it was when last stored.
     stored: HashMap<String, JobSummary>,
+    /// What each job was last seen as, and since when.
+    changed: HashMap<String, (JobSummary, Instant)>,
     pub stored_applications: HashSet<String>,
 }
 
@@ -42,6 +46,7 @@ impl Watcher {
             client,
             status,
             stored: HashMap::new(),
+            changed: HashMap::new(),
             stored_applications: HashSet::new(),
         }
     }
@@ -70,12 +75,15 @@ impl Watcher {
             status.seen = Some(Time::now());
             status.jobs = jobs.iter().map(|job| job.id.clone()).collect();
             self.stored.retain(|job, _| status.jobs.contains(job));
+            self.changed.retain(|_, (known, _)| !known.state.is_final() && jobs.contains(known));
         }
 
         jobs.retain(|job| self.stored.get(&job.id) != Some(job));
         jobs.sort_by_key(|job| (job.state.is_final(), std::cmp::Reverse(job.started)));
         for job in jobs {
-            if self.store(job.clone()).await? {
+            let (_, since) = self.changed.entry(job.id.clone()).or_insert((job.clone(), Instant::now()));
+            let is_settled = job.state.is_final() || since.elapsed() > FLINK_CACHE;
+            if self.store(job.clone()).await? && is_settled {
                 self.stored.insert(job.id.clone(), job);
             }
         }

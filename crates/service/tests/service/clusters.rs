@@ -99,8 +99,32 @@ async fn a_pulled_file_feeds_an_instance_only_until_lines_come_another_way() {
 async fn a_running_job_with_an_empty_plan_is_asked_again() {
     let flink = Flink::running(&[JOB_A]).await;
     flink.reply(&format!("/jobs/{JOB_A}"), serde_json::json!({"vertices": [], "plan": {}}));
+    flink.reply(&format!("/jobs/{JOB_A}/exceptions"), serde_json::json!({}));
     let setup = Setup::watching(&[("east", &flink.url)]).await;
     setup.await_instances(1).await;
     flink.set_jobs(&[JOB_A], "RUNNING");
     eventually(async || setup.service.instance(ME, JOB_A).await.unwrap().graph.chains.len() == 4).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn task_times_that_flink_gave_from_its_cache_are_asked_for_again() {
+    let flink = Flink::running(&[JOB_A]).await;
+    let job = serde_json::json!({
+        "jid": JOB_A, "name": "orders", "state": "RUNNING", "start-time": 1000, "end-time": -1,
+        "last-modification": 1000, "tasks": {"total": 1, "running": 1},
+    });
+    flink.reply("/jobs/overview", serde_json::json!({"jobs": [job]}));
+    flink.reply(&format!("/jobs/{JOB_A}/exceptions"), serde_json::json!({}));
+    let running_since = |millis: i64| {
+        for vertex in ["v1", "v2", "v3", "v4"] {
+            let times = serde_json::json!({"subtasks": [{"timestamps": {"RUNNING": millis}}]});
+            flink.reply(&format!("/jobs/{JOB_A}/vertices/{vertex}/subtasktimes"), times);
+        }
+    };
+    running_since(0);
+    let setup = Setup::watching(&[("east", &flink.url)]).await;
+    setup.await_instances(1).await;
+    running_since(7000);
+    let ran = async || setup.service.deploy(ME, JOB_A).await.unwrap().steps.last().unwrap().time;
+    eventually(async || ran().await.is_some_and(|time| time.millis() == 7000)).await;
 }
