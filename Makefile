@@ -64,7 +64,7 @@ lint-rust: toolchain
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --locked --all-targets -- -D warnings
 	$(CARGO) clippy --workspace --locked --test real_services --test faults -- -D warnings
-	$(CARGO) clippy --locked -p logvane-app --features hydrate --target wasm32-unknown-unknown -- -D warnings
+	$(CARGO) clippy --locked -p logvane-app --features browser --target wasm32-unknown-unknown -- -D warnings
 
 lint:
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR

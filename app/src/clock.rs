@@ -41,7 +41,7 @@ impl Clock {
         u64::try_from((self.now().millis() - time.millis()) / 1000).unwrap_or(0)
     }
 
-    /// Missing until the page is hydrated.
+    /// Missing on the server.
     pub fn local(self, time: Time) -> Option<LocalTime> {
         self.in_browser.get().then(|| LocalTime::of(time))
     }

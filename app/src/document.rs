@@ -24,7 +24,7 @@ pub fn render(boot: Boot, assets: &AssetUrls, nonce: &str) -> String {
 fn page(boot: Boot, assets: AssetUrls, nonce: String) -> AnyView {
     let preferences = boot.preferences;
     let start = format!(
-        "import init, {{ hydrate }} from {};await init({{ module_or_path: {} }});hydrate();",
+        "import init, {{ start }} from {};await init({{ module_or_path: {} }});start();",
         script_json(&assets.script),
         script_json(&assets.wasm),
     );

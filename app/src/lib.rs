@@ -1,5 +1,5 @@
-//! Logvane's dashboard. The server renders a page from its [`Boot`] data, and the browser hydrates
-//! it from the same data and takes over.
+//! Logvane's dashboard. The server renders a page from its [`Boot`] data, and the browser draws
+//! it again from the same data and takes over.
 
 #![recursion_limit = "256"]
 
@@ -32,17 +32,19 @@ pub use preferences::Preferences;
 #[cfg(feature = "ssr")]
 pub use sign_in::SignInPage;
 
-/// The browser's entry point.
-#[cfg(feature = "hydrate")]
+/// The browser's entry point. It draws the page anew and drops the server's copy, before the next
+/// paint. Hydrating that copy would make the WebAssembly a fifth larger.
+#[cfg(feature = "browser")]
 #[wasm_bindgen::prelude::wasm_bindgen]
-pub fn hydrate() -> Result<(), wasm_bindgen::JsError> {
+pub fn start() -> Result<(), wasm_bindgen::JsError> {
     use leptos::prelude::*;
 
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
     let json = document().get_element_by_id(Boot::ELEMENT_ID).and_then(|script| script.text_content());
     let boot: Boot = serde_json::from_str(&json.unwrap_or_default())?;
     leptos::server_fn::client::set_server_url(boot.base.clone().leak());
-    leptos::mount::hydrate_body(move || view! { <App boot /> });
-    browser::set_root_attribute("data-hydrated", Some(""));
+    document().body().inspect(|body| body.set_text_content(None));
+    leptos::mount::mount_to_body(move || view! { <App boot /> });
+    browser::set_root_attribute("data-started", Some(""));
     Ok(())
 }

@@ -21,11 +21,11 @@ export class Dashboard {
 
   async open(url: string): Promise<void> {
     await this.page.goto(url);
-    await this.hydrated();
+    await this.started();
   }
 
-  async hydrated(): Promise<void> {
-    await expect(this.page.locator("html")).toHaveAttribute("data-hydrated");
+  async started(): Promise<void> {
+    await expect(this.page.locator("html")).toHaveAttribute("data-started");
   }
 
   node(name: string): Locator {

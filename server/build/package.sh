@@ -14,7 +14,7 @@ for shell in bash zsh fish; do "$logvane" completions "$shell" >"$folder/complet
 
 # Build dependencies count, since some of them bring the C libraries that are linked in.
 tree=("${CARGO:-cargo}" tree --locked --edges no-dev --prefix none --no-dedupe --format '{p} {l}')
-{ "${tree[@]}" && "${tree[@]}" -p logvane-app --features hydrate --target wasm32-unknown-unknown; } |
+{ "${tree[@]}" && "${tree[@]}" -p logvane-app --features browser --target wasm32-unknown-unknown; } |
   grep -v '^logvane' | sort -u >"$folder/licenses/index.txt"
 while read -r crate version _; do
   target=$PWD/$folder/licenses/$crate-${version#v}

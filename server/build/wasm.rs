@@ -68,7 +68,7 @@ fn compile(build: &Build) -> Result<PathBuf> {
         .current_dir(&build.workspace)
         .env("RUSTC", &toolchain.rustc)
         .args(["rustc", "--package", "logvane-app", "--lib", "--crate-type", "cdylib"])
-        .args(["--features", "hydrate", "--target", TARGET, "--profile", profile])
+        .args(["--features", "browser", "--target", TARGET, "--profile", profile])
         .args(PROFILES.iter().flat_map(|setting| ["--config", setting]))
         .arg("--target-dir")
         .arg(&target_dir);

@@ -48,7 +48,7 @@ test("a viewer cannot switch debug, and meets the form when the session ends", a
   const url = `${server.url}/instances/run-1`;
   await page.goto(url);
   await signIn(page, tokens.viewer);
-  await dashboard.hydrated();
+  await dashboard.started();
   await expect(page.getByRole("switch")).toBeDisabled();
   await expect(page.getByRole("switch")).toHaveAttribute("title", /Only operators/);
 
