@@ -4,10 +4,10 @@
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use logvane_model::{
-    ClusterCheck, Count, Deploy, DeployFilter, DeployList, Error, FlinkProcess, Health, Histogram,
-    InstanceCounts, InstanceView, LogFilter, LogPage, Overview, PageRequest, PipelineFilter, PipelineList,
-    ProblemFilter, ProblemList, Pull, Recipe, RecipeRequest, Result, Switch, SwitchChange, SwitchRequest,
-    Timeline,
+    ClusterCheck, Comparison, Count, Deploy, DeployFilter, DeployList, Error, FieldValue, FlinkProcess,
+    Graph, Health, Histogram, Hits, InstanceCounts, InstanceView, LogFilter, LogPage, Marks, Overview,
+    PageRequest, PatternList, PipelineFilter, PipelineList, ProblemFilter, ProblemList, Pull, Recipe,
+    RecipeRequest, Result, Switch, SwitchChange, SwitchRequest, Timeline,
 };
 #[cfg(feature = "ssr")]
 use logvane_service::{Caller, Service};
@@ -61,9 +61,43 @@ pub async fn instance_counts(id: String) -> Reply<InstanceCounts> {
 }
 
 #[server(name = GetLogs, prefix = "/call", endpoint = "logs", input = Json)]
-pub async fn logs(filter: LogFilter, page: PageRequest) -> Reply<LogPage> {
+pub async fn logs(filter: LogFilter, page: PageRequest, once_stored: Marks) -> Reply<LogPage> {
     let (service, caller) = door()?;
-    Ok(service.logs(&caller, filter, page).await)
+    let page = async {
+        service.await_stored(&caller, once_stored).await?;
+        service.logs(&caller, filter, page).await
+    };
+    Ok(page.await)
+}
+
+#[server(name = GetPatterns, prefix = "/call", endpoint = "patterns", input = Json)]
+pub async fn patterns(filter: LogFilter) -> Reply<PatternList> {
+    let (service, caller) = door()?;
+    Ok(service.patterns(&caller, filter).await)
+}
+
+#[server(name = GetHits, prefix = "/call", endpoint = "hits", input = Json)]
+pub async fn hits(filter: LogFilter) -> Reply<Hits> {
+    let (service, caller) = door()?;
+    Ok(service.hits(&caller, filter).await)
+}
+
+#[server(name = GetValues, prefix = "/call", endpoint = "values", input = Json)]
+pub async fn values(filter: LogFilter, field: String, holding: String) -> Reply<Vec<FieldValue>> {
+    let (service, caller) = door()?;
+    Ok(service.values(&caller, filter, &field, &holding).await)
+}
+
+#[server(name = GetComparison, prefix = "/call", endpoint = "compare", input = Json)]
+pub async fn compare(instance: String, other: String) -> Reply<Comparison> {
+    let (service, caller) = door()?;
+    Ok(service.compare(&caller, &instance, &other).await)
+}
+
+#[server(name = GetFoldedGraph, prefix = "/call", endpoint = "folded-graph", input = Json)]
+pub async fn folded_graph(id: String) -> Reply<Graph> {
+    let (service, caller) = door()?;
+    Ok(service.folded_graph(&caller, &id).await)
 }
 
 #[server(name = GetCount, prefix = "/call", endpoint = "count", input = Json)]

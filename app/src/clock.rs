@@ -1,5 +1,7 @@
 //! The present, and times in the reader's zone, which only the browser knows.
 
+use std::cell::Cell;
+
 use js_sys::Date;
 use leptos::prelude::*;
 use logvane_model::Time;
@@ -7,6 +9,15 @@ use logvane_model::Time;
 use crate::browser::{self, Task};
 
 const TICK_MS: u32 = 5000;
+
+thread_local! {
+    static IN_UTC: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Times that are already drawn stay as they are, so the caller draws the page anew.
+pub fn show_utc(in_utc: bool) {
+    IN_UTC.set(in_utc);
+}
 
 #[derive(Clone, Copy)]
 pub struct Clock {
@@ -59,18 +70,31 @@ pub struct LocalTime {
 impl LocalTime {
     /// Works only in the browser.
     pub fn of(time: Time) -> Self {
-        let at = Date::new(&(time.millis() as f64).into());
+        let date_at = |time: i64| Date::new(&(time as f64).into());
+        let minutes_east =
+            if IN_UTC.get() { 0 } else { -date_at(time.millis()).get_timezone_offset() as i32 };
+        let at = date_at(time.millis() + i64::from(minutes_east) * 60_000);
         Self {
-            date: format!("{:04}-{:02}-{:02}", at.get_full_year(), at.get_month() + 1, at.get_date()),
-            time: format!("{:02}:{:02}:{:02}", at.get_hours(), at.get_minutes(), at.get_seconds()),
-            millis: at.get_milliseconds(),
-            minutes_east: -at.get_timezone_offset() as i32,
+            date: format!(
+                "{:04}-{:02}-{:02}",
+                at.get_utc_full_year(),
+                at.get_utc_month() + 1,
+                at.get_utc_date()
+            ),
+            time: format!(
+                "{:02}:{:02}:{:02}",
+                at.get_utc_hours(),
+                at.get_utc_minutes(),
+                at.get_utc_seconds()
+            ),
+            millis: at.get_utc_milliseconds(),
+            minutes_east,
         }
     }
 
     /// Reads the value of a `datetime-local` input.
     pub fn parse(text: &str) -> Option<Time> {
-        let millis = Date::parse(text);
+        let millis = Date::parse(&format!("{text}{}", if IN_UTC.get() { "Z" } else { "" }));
         millis.is_finite().then(|| Time::from_millis(millis as i64))
     }
 

@@ -5,7 +5,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, MouseEvent};
 
 use crate::{
-    address::{Address, Key, Page},
+    address::{Address, EMBED, Key, Page},
     browser,
 };
 
@@ -13,6 +13,8 @@ use crate::{
 pub struct Navigation {
     base: StoredValue<String>,
     address: RwSignal<Address>,
+    /// The page is in another site's frame.
+    pub is_embedded: bool,
 }
 
 pub fn use_navigation() -> Navigation {
@@ -22,7 +24,8 @@ pub fn use_navigation() -> Navigation {
 impl Navigation {
     pub fn provide(base: String, url: &str) -> Self {
         let address = RwSignal::new(Address::parse(&base, url));
-        let navigation = Self { base: StoredValue::new(base), address };
+        let is_embedded = Address::is_embedded(&base, url);
+        let navigation = Self { base: StoredValue::new(base), address, is_embedded };
         provide_context(navigation);
         browser::on_window(ev::click, move |click| navigation.follow_link(&click));
         browser::on_window(ev::popstate, move |_| {
@@ -50,7 +53,16 @@ impl Navigation {
     }
 
     pub fn href(self, to: impl Into<Address>) -> String {
-        to.into().href(&self.base.read_value())
+        self.href_of(&to.into())
+    }
+
+    fn href_of(self, to: &Address) -> String {
+        to.href(&(self.base() + if self.is_embedded && to.page.can_be_embedded() { EMBED } else { "" }))
+    }
+
+    /// A whole URL, to pass on.
+    pub fn link_to(self, to: &Address) -> String {
+        location().origin().unwrap_or_default() + &to.href(&self.base())
     }
 
     /// A link to this page with one parameter changed.
@@ -64,7 +76,9 @@ impl Navigation {
     }
 
     pub fn push(self, to: Address) {
-        if *self.address.read_untracked() != to {
+        if self.is_embedded && !to.page.can_be_embedded() {
+            _ = window().open_with_url_and_target_and_features(&self.href(to), "_blank", "noopener");
+        } else if *self.address.read_untracked() != to {
             let href = self.href(to.clone());
             _ = window().history().and_then(|past| past.push_state_with_url(&JsValue::NULL, "", Some(&href)));
             self.address.set(to);

@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod door;
 mod http;
+mod record_text;
 mod site;
 
 use std::{

@@ -4,7 +4,12 @@
 mod socket;
 mod task;
 
-use leptos::{ev::EventDescriptor, prelude::*};
+use std::rc::Rc;
+
+use leptos::{
+    ev::{self, EventDescriptor},
+    prelude::*,
+};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{Element, HtmlDocument, HtmlElement, KeyboardEvent, ResizeObserver};
 
@@ -51,8 +56,23 @@ impl Drop for SizeWatch {
 /// Whether a key press is free to act as a shortcut.
 pub fn is_shortcut(key: &KeyboardEvent) -> bool {
     let target = key.target().and_then(|target| target.dyn_into::<Element>().ok());
-    let is_typing = target.is_some_and(|element| matches!(&*element.tag_name(), "INPUT" | "SELECT"));
-    !(is_typing || key.ctrl_key() || key.meta_key() || key.alt_key() || key.default_prevented())
+    let is_taken =
+        target.is_some_and(|element| matches!(element.closest("input, select, dialog"), Ok(Some(_))));
+    !(is_taken || key.ctrl_key() || key.meta_key() || key.alt_key() || key.default_prevented())
+}
+
+/// Runs `pressed` for a key that is free to act as a shortcut, for as long as the calling component lives.
+pub fn on_shortcut(name: &'static str, pressed: impl Fn() + 'static) {
+    listen_for_shortcut(name, Rc::new(pressed));
+}
+
+fn listen_for_shortcut(name: &'static str, pressed: Rc<dyn Fn()>) {
+    on_window(ev::keydown, move |key| {
+        if key.key() == name && is_shortcut(&key) {
+            key.prevent_default();
+            pressed();
+        }
+    });
 }
 
 pub fn has_selected_text() -> bool {

@@ -1,15 +1,19 @@
 //! What surrounds every page.
 
+mod help;
+mod jump;
 mod top_bar;
 
 use leptos::prelude::*;
 use logvane_model::Overview;
 
+use self::{help::Help, jump::Jump};
+pub use self::{help::use_help, jump::use_jump};
 use crate::{
     Boot,
     boot::take_preloaded,
     calls,
-    clock::Clock,
+    clock::{self, Clock},
     navigation::Navigation,
     pages,
     poll::{Polled, poll},
@@ -22,7 +26,8 @@ const OVERVIEW_PERIOD_MS: u32 = 4000;
 #[component]
 pub fn App(boot: Boot) -> impl IntoView {
     provide_context(boot.preferences.lang);
-    provide_context(RwSignal::new(boot.preferences));
+    let preferences = RwSignal::new(boot.preferences);
+    provide_context(preferences);
     provide_context(StoredValue::new(boot.preloaded));
     Clock::provide(boot.now);
     let navigation = Navigation::provide(boot.base, &boot.url);
@@ -30,9 +35,18 @@ pub fn App(boot: Boot) -> impl IntoView {
     let overview = poll(preloaded, OVERVIEW_PERIOD_MS, || (), |()| calls::overview());
     provide_context(overview);
     let page = Memo::new(move |_| navigation.address().page);
+    let (jump, help) = (Jump::provide(), Help::provide());
+    let drawn = Memo::new(move |_| (page.get(), preferences.read().in_utc));
+    let draw = |(page, in_utc)| {
+        clock::show_utc(in_utc);
+        pages::draw(page)
+    };
     view! {
         <div class="app">
-            {top_bar::top_bar(page)} {banners(overview)} <main>{keyed(page, pages::draw)}</main>
+            {(!navigation.is_embedded).then(|| top_bar::top_bar(page))}
+            <main>{banners(overview)} <div class="content">{keyed(drawn, draw)}</div></main>
+            {jump.view()}
+            {help.view()}
         </div>
     }
     .into_any()

@@ -2,17 +2,18 @@
 
 use leptos::prelude::*;
 
-use super::use_overview;
+use super::{use_jump, use_overview};
 use crate::{
     Page,
     navigation::use_navigation,
-    preferences::{choose_lang, toggle_theme},
+    preferences::{choose_lang, toggle_theme, use_preferences},
     text::use_lang,
     widgets::{Icon, icon_button, logo},
 };
 
 pub fn top_bar(page: Memo<Page>) -> AnyView {
-    let (t, navigation, preferences) = (use_lang(), use_navigation(), expect_context());
+    let (t, navigation, preferences) = (use_lang(), use_navigation(), use_preferences());
+    let jump = use_jump();
     let section = move || match page.get() {
         Page::Instance(_) | Page::Problems | Page::Cluster(_) => Page::Pipelines,
         Page::Deploy(_) => Page::Deploys,
@@ -25,10 +26,14 @@ pub fn top_bar(page: Memo<Page>) -> AnyView {
     view! {
         <header class="top-bar">
             <a class="brand" href=navigation.href(Page::Pipelines)>{logo()} "Logvane"</a>
-            <nav>
+            <nav aria-label=t.sections()>
                 {link(Page::Pipelines, t.pipelines())} {link(Page::Deploys, t.deploys())}
                 {link(Page::Explore, t.explore())} {link(Page::Setup, t.setup())}
             </nav>
+            <button type="button" class="button quiet" on:click=move |_| jump.open()>
+                {t.jump()}
+                <kbd>"Ctrl K"</kbd>
+            </button>
             {session()}
             <button
                 type="button"

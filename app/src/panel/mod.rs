@@ -4,7 +4,9 @@ mod feed;
 mod histogram;
 mod list;
 mod messages;
+mod patterns;
 mod record;
+mod selected_text;
 mod status_bar;
 mod toolbar;
 
@@ -40,16 +42,25 @@ pub fn LogPanel(
     #[prop(optional)]
     marks: Signal<Vec<Mark>>,
     #[prop(optional)] without_histogram: bool,
+    /// Set while the reader has stopped a long search, so that the page can stop its own.
+    #[prop(optional)]
+    stopped: RwSignal<bool>,
 ) -> impl IntoView {
-    let feed = Feed::new(filter);
+    let feed = Feed::new(filter, stopped);
+    let shows_patterns = patterns::are_shown();
     view! {
         <section class="panel" aria-label=use_lang().log_lines()>
             {toolbar::toolbar(feed, scope, parallelism, actions)}
             {notes}
             {messages::banners(feed)}
-            {(!without_histogram).then(|| histogram::histogram(filter, marks))}
+            {(!without_histogram).then(|| histogram::histogram(feed, marks))}
             <div class="panel-body">
-                {list::list(feed, origins)} {messages::stand_in(feed, silent)} {messages::pill(feed)}
+                // The list keeps its place and its size behind the patterns.
+                <div class="lines" class:covered=shows_patterns>
+                    {list::list(feed, origins)} {messages::stand_in(feed, silent)} {messages::pill(feed)}
+                    {selected_text::offer(feed)}
+                </div>
+                {move || shows_patterns.get().then(|| untrack(|| patterns::patterns(filter)))}
             </div>
             {status_bar::status_bar(feed)}
         </section>

@@ -1,4 +1,4 @@
-//! Below the rows: how many match, which days they are from, and the keys.
+//! Below the rows: how many match, which days they are from, and the way to the keys.
 
 use leptos::prelude::*;
 
@@ -6,15 +6,16 @@ use super::feed::Feed;
 use crate::{
     calls,
     clock::{LocalTime, use_clock},
-    poll::poll,
+    frame::use_help,
+    poll::poll_while,
     text::use_lang,
 };
 
 const COUNT_PERIOD_MS: u32 = 3000;
 
 pub fn status_bar(feed: Feed) -> AnyView {
-    let (t, clock) = (use_lang(), use_clock());
-    let count = poll(None, COUNT_PERIOD_MS, move || feed.filter.get(), calls::count);
+    let (t, clock, help) = (use_lang(), use_clock(), use_help());
+    let count = poll_while(None, COUNT_PERIOD_MS, move || feed.filter_to_count(), calls::count);
     let count = move || count.value.get().filter(|_| count.is_current.get());
     let days = Memo::new(move |_| {
         let window = feed.window.read();
@@ -27,9 +28,9 @@ pub fn status_bar(feed: Feed) -> AnyView {
             <span class="count">{move || count().map(|it| t.lines(it.count, it.at_least))}</span>
             <span>{days}</span>
             <span>{move || clock.local(clock.now()).map(|now| t.times_in(&now.zone()))}</span>
-            <div class="spacer"></div>
+            <strong class="grow" role="status">{feed.remark}</strong>
             <span class="hint"><kbd>"/"</kbd> {t.hint_search()}</span>
-            <span class="hint"><kbd>"End"</kbd> {t.hint_newest()}</span>
+            <button type="button" class="hint" on:click=move |_| help.open()><kbd>"?"</kbd> {t.hint_keys()}</button>
         </div>
     }
     .into_any()

@@ -32,9 +32,11 @@ macro_rules! translations {
 }
 
 mod common;
+mod compare;
 mod debug;
 mod deploys;
 mod faults;
+mod keys;
 mod pages;
 mod panel;
 mod problems;

@@ -50,6 +50,15 @@ translations! {
     chain: "Chain", "算子链";
     whole_instance: "Whole instance", "整个实例";
     show_whole_instance: "Show the whole instance (Esc)", "显示整个实例（Esc）";
+    node: "Node", "节点";
+    load: "Load", "负载";
+    hits: "Hits", "命中";
+    found(lines: &str): "Found: {lines}", "找到 {lines}";
+    last: "last", "最后";
+    last_in(name: &str): "the last in {name}", "最后出现在 {name}";
+    find_node: "Find a node (Ctrl+K)", "查找节点（Ctrl+K）";
+    fold_chains: "Fold chains", "折叠算子链";
+    show_as_table: "Show as a table (t)", "以表格显示（t）";
     zoom_in: "Zoom in", "放大";
     zoom_out: "Zoom out", "缩小";
     zoom_to_fit: "Fit the whole graph", "适应窗口";

@@ -1,6 +1,6 @@
 //! The box that narrows a list by pipeline, cluster or id.
 
-use leptos::{ev, html, prelude::*};
+use leptos::{html, prelude::*};
 
 use super::Icon;
 use crate::{address::Key, browser, navigation::use_navigation, text::use_lang};
@@ -9,12 +9,7 @@ pub fn find_box() -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     let find = navigation.value(Key::Find);
     let input = NodeRef::<html::Input>::new();
-    browser::on_window(ev::keydown, move |key| {
-        if key.key() == "/" && browser::is_shortcut(&key) {
-            key.prevent_default();
-            input.get_untracked().map(|input| input.focus());
-        }
-    });
+    browser::on_shortcut("/", move || _ = input.get_untracked().map(|input| input.focus()));
     // The first letter is a step that Back undoes; the rest belong to that step.
     let typed = move |event| {
         let to = navigation.address_untracked().with(Key::Find, &event_target_value(&event));

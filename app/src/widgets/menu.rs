@@ -100,3 +100,14 @@ fn item(href: String, is_current: bool, content: AnyView) -> AnyView {
     }
     .into_any()
 }
+
+/// An item that is ticked or not.
+pub fn menu_switch(label: &'static str, is_on: Signal<bool>, pressed: Callback<()>) -> AnyView {
+    view! {
+        <button type="button" class="item" aria-pressed=move || is_on.get().to_string() on:click=move |_| pressed.run(())>
+            {Icon::Check.view()}
+            {label}
+        </button>
+    }
+    .into_any()
+}

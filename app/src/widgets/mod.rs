@@ -1,10 +1,13 @@
 //! Small parts that several pages share.
 
+mod choices;
+mod dialog;
 mod failure;
 mod find;
 mod icon;
 mod menu;
 mod message;
+mod pattern;
 mod status;
 
 use std::hash::Hash;
@@ -13,11 +16,14 @@ use leptos::prelude::*;
 
 use crate::{browser, text::use_lang};
 
+pub use choices::{Choice, Choices};
+pub use dialog::dialog;
 pub use failure::{cause_chain, root_cause, trace_on_request};
 pub use find::find_box;
 pub use icon::{Icon, logo};
-pub use menu::{Menu, menu_link};
+pub use menu::{Menu, menu_link, menu_switch};
 pub use message::{Tone, banner, empty_state, error_banner, error_state, loading};
+pub use pattern::{level_class, pattern_text, sparkline};
 pub use status::{age, cluster_health, job_state, moment, outcome};
 
 const COPIED_MS: u32 = 1500;
@@ -38,6 +44,32 @@ pub fn icon_button(icon: Icon, label: &'static str, pressed: impl Fn() + 'static
         </button>
     }
     .into_any()
+}
+
+pub fn icon_link(icon: Icon, label: &'static str, href: String) -> AnyView {
+    view! { <a class="icon-button" href=href title=label aria-label=label>{icon.view()}</a> }.into_any()
+}
+
+/// A button that is on or off.
+pub fn toggle(icon: Icon, label: &'static str, is_on: Signal<bool>, pressed: Callback<()>) -> AnyView {
+    view! {
+        <button
+            type="button"
+            class="icon-button"
+            title=label
+            aria-label=label
+            aria-pressed=move || is_on.get().to_string()
+            on:click=move |_| pressed.run(())
+        >
+            {icon.view()}
+        </button>
+    }
+    .into_any()
+}
+
+pub fn text_button(label: &'static str, pressed: impl Fn() + 'static) -> AnyView {
+    let pressed: Box<dyn Fn()> = Box::new(pressed);
+    view! { <button type="button" class="button" on:click=move |_| pressed()>{label}</button> }.into_any()
 }
 
 pub fn link_button(href: String, label: impl Into<String>) -> AnyView {

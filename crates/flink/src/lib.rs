@@ -8,5 +8,5 @@ mod layout;
 mod plan;
 
 pub use client::{Checkpoints, Client, FailedApplication, FlinkError, Incident, JobSummary, install_tls};
-pub use layout::lay_out;
+pub use layout::{fold_chains, lay_out};
 pub use plan::{Input, Operator, Plan, Vertex, operators_in_name};

@@ -35,6 +35,9 @@ pub enum GraphOrigin {
 pub struct Chain {
     pub id: String,
     pub name: String,
+    /// The name, shortened to fit a frame that has no nodes in it.
+    #[serde(default)]
+    pub label: String,
     pub parallelism: Option<u32>,
     pub frame: Rect,
 }

@@ -5,6 +5,7 @@
 
 mod access;
 mod cluster;
+mod compare;
 mod debug;
 mod deploy;
 mod error;
@@ -13,6 +14,7 @@ mod graph;
 mod instance;
 pub mod limits;
 mod logs;
+mod pattern;
 mod problem;
 mod process;
 pub mod query;
@@ -25,6 +27,7 @@ mod time;
 
 pub use access::{Identity, Role, Token, TokenRequest};
 pub use cluster::{Cluster, ClusterAddress, Overview, StoreKind};
+pub use compare::{Change, Compared, Comparison, NodeChanges, Trend};
 pub use debug::{Obstacle, Poll, PollReply, Switch, SwitchChange, SwitchRequest, SwitchRule, SwitchTarget};
 pub use deploy::{
     Deploy, DeployFilter, DeployList, Evidence, Outcome, ReportedError, ReportedOutcome, Step, StepKind,
@@ -37,7 +40,10 @@ pub use instance::{
     Instance, InstanceCounts, InstanceRow, InstanceView, JobState, Pipeline, PipelineFilter, PipelineList,
     RegisteredEdge, RegisteredNode, Registration,
 };
-pub use logs::{Bucket, Count, Histogram, LogFilter, LogPage, Notice, Order, PageRequest};
+pub use logs::{
+    Bucket, Count, FieldValue, Histogram, Hits, LogFilter, LogPage, Notice, Order, PageRequest, Searched,
+};
+pub use pattern::{ANY_WORD, Pattern, PatternList, SPARKLINE_STEPS, VARIABLE};
 pub use problem::{
     ChainHealth, FailedCheckpoint, GoodCheckpoint, Health, Problem, ProblemFilter, ProblemList, ProblemPlace,
     Restart, Timeline,

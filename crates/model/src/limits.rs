@@ -24,6 +24,12 @@ pub const REGEX_BYTES: usize = 4 << 20;
 /// Bars in one histogram.
 pub const HISTOGRAM_BUCKETS: usize = 1000;
 
+/// Different wordings that are counted to find patterns, over all nodes. Lines of further ones go unlisted.
+pub const WORDINGS: usize = 50_000;
+
+/// Patterns in one list.
+pub const LISTED_PATTERNS: usize = 500;
+
 /// Nodes in a registered graph. Layout time grows faster than their number.
 pub const GRAPH_NODES: usize = 1000;
 

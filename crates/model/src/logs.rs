@@ -1,5 +1,7 @@
 //! Asking for records, counts and histograms, and the replies.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{LevelCounts, Record, RecordId, Time};
@@ -16,6 +18,9 @@ pub struct LogFilter {
     /// A run id or a Flink job id.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub instance: Option<String>,
+    /// A pipeline's name, for all of its instances together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pipeline: Option<String>,
     /// A node's or a chain's id or name; `0` is job construction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
@@ -50,6 +55,13 @@ pub struct PageRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", param(value_type = Option<String>))]
     pub cursor: Option<RecordId>,
+    /// After about this many milliseconds the page ends with what was found, and says how far it `searched`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patience_ms: Option<u32>,
+    /// Give each record its `highlights`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "openapi", param(required = false))]
+    pub highlight: bool,
 }
 
 impl PageRequest {
@@ -74,8 +86,20 @@ pub struct LogPage {
     pub records: Vec<Record>,
     /// The cursor of the following page; null on the last one.
     pub next: Option<RecordId>,
+    /// Set where the page ran out of patience. It can then be short or empty, and `next` goes on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub searched: Option<Searched>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<Notice>,
+}
+
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Searched {
+    pub to: Time,
+    /// Of the time that the selected records span. Missing for a Flume table.
+    pub percent: Option<u8>,
 }
 
 /// Something that the reader must know to judge an answer.
@@ -123,4 +147,25 @@ pub struct Bucket {
     pub time: Time,
     pub count: u64,
     pub levels: LevelCounts,
+}
+
+/// Where in an instance's graph the matching records are.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Hits {
+    pub total: u64,
+    /// By the id of each node and chain that has any. A chain's count includes those of its nodes.
+    pub places: BTreeMap<String, u64>,
+    /// The node, or else the chain, of the newest one.
+    pub last: Option<String>,
+    /// The counts stopped at a limit of the Flume table, so there are more.
+    pub at_least: bool,
+}
+
+/// A value that a field of the search language has, and in how many of the records that were read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct FieldValue {
+    pub value: String,
+    pub count: u64,
 }

@@ -51,6 +51,9 @@ pub struct Record {
     pub mdc: BTreeMap<String, String>,
     /// The whole text, stack trace included, without the last newline.
     pub message: String,
+    /// On request, what the search found in the message: the start and end of each hit, in UTF-8 bytes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub highlights: Vec<[usize; 2]>,
 }
 
 /// A record's identity, and its place in the one order: time, then source, then position.
@@ -60,6 +63,18 @@ pub struct RecordId {
     pub time: Time,
     pub source: SourceId,
     pub position: u64,
+}
+
+impl RecordId {
+    /// No record of this time comes before it.
+    pub fn first_at(time: Time) -> Self {
+        Self { time, source: SourceId(0), position: 0 }
+    }
+
+    /// No record of this time comes after it.
+    pub fn last_at(time: Time) -> Self {
+        Self { time, source: SourceId(u64::MAX), position: u64::MAX }
+    }
 }
 
 impl fmt::Display for RecordId {
@@ -199,6 +214,10 @@ impl LevelCounts {
 
     pub fn total(self) -> u64 {
         Self::levels().map(|level| self.of(level)).sum()
+    }
+
+    pub fn gravest(self) -> Option<Level> {
+        Level::ALL.into_iter().rfind(|level| self.of(Some(*level)) > 0)
     }
 
     /// ERROR and FATAL together.

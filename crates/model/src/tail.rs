@@ -23,6 +23,14 @@ pub struct TailRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<BTreeMap<String, u64>>))]
     pub resume: Option<Marks>,
+    /// For a screen, which cannot show a flood: ten messages a second at most, each with no more
+    /// than this many of the newest records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub most: Option<usize>,
+    /// As for a page: how long the backlog may take, and whether to give `highlights`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patience_ms: Option<u32>,
+    pub highlight: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +54,9 @@ pub enum TailMessage {
         /// out of the tail. They are in history.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         skipped_until: Option<Time>,
+        /// How many were left out, except of a Flume table.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        skipped: Option<u64>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         notices: Vec<Notice>,
     },

@@ -24,6 +24,7 @@ mod split;
 mod stack;
 mod time;
 mod typeset;
+pub mod wording;
 
 pub use container::{Unwrapper, Wrapper};
 pub use envelope::Envelope;

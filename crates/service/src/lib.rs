@@ -6,6 +6,7 @@
 
 mod caller;
 mod clusters;
+mod compare;
 mod debug;
 mod deploys;
 mod facts;

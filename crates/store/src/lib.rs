@@ -29,6 +29,6 @@ pub use engine::Engine;
 pub use error::{Result, StoreError};
 pub use flume::{FLUME_SOURCE, FlumeRows};
 pub use merge::MergeRules;
-pub use search::{Cancel, Found, Hit, Matcher, OwnerScope, Search, Tally};
+pub use search::{Cancel, Found, Hit, Matcher, OwnerScope, Search, Tally, Usage, Wordings};
 pub use store::Store;
 pub use writer::{Destination, Writer};

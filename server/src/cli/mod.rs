@@ -5,6 +5,7 @@ mod collect;
 mod config_file;
 mod flink;
 mod operating;
+mod searching;
 mod shared;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use collect::Collect;
 pub use flink::FlinkClusters;
 pub use operating::{Debug, DebugAction, Deploy, Doctor, Token, TokenAction};
+pub use searching::{Compare, Logs, Patterns, Selecting};
 pub use shared::{AccessOptions, Listening, Reading, StoreChoice, StoreOrServer};
 
 /// A log debugger for Apache Flink: click a node of the pipeline, read its logs.
@@ -45,6 +47,10 @@ pub enum Command {
     Collect(Collect),
     /// Search the logs, or follow them
     Logs(Logs),
+    /// Group the logs by their wording
+    Patterns(Patterns),
+    /// Show what is new, gone or much more frequent in one instance than in another
+    Compare(Compare),
     /// Switch a node's debug output on or off while it runs
     Debug(Debug),
     /// Run a deploy command, and show the cause if it fails
@@ -130,56 +136,6 @@ pub struct Import {
 }
 
 #[derive(Args)]
-pub struct Logs {
-    /// What to look for, such as 'timeout level:>=warn'. Put -- before one that starts with a minus
-    #[arg(value_name = "QUERY")]
-    pub query: Vec<String>,
-
-    /// A run id or a Flink job id
-    #[arg(long, value_name = "ID")]
-    pub instance: Option<String>,
-
-    /// A node's id, an operator's name or a chain's name
-    #[arg(long, value_name = "ID_OR_NAME")]
-    pub node: Option<String>,
-
-    /// A process: the Kafka key, or a file's name
-    #[arg(long, value_name = "NAME")]
-    pub process: Option<String>,
-
-    /// From this time on: 15m, 2h, 2027-01-02 or 2027-01-02T10:00:00Z
-    #[arg(long, value_name = "TIME")]
-    pub since: Option<String>,
-
-    /// Up to but not including this time
-    #[arg(long, value_name = "TIME")]
-    pub until: Option<String>,
-
-    /// How many of the newest records to print
-    #[arg(long, short = 'n', value_name = "N|all", default_value = "200", value_parser = limit)]
-    pub limit: usize,
-
-    /// Keep printing records as they arrive
-    #[arg(long, short, conflicts_with_all = ["count", "until"])]
-    pub follow: bool,
-
-    /// Print one JSON object a line
-    #[arg(long)]
-    pub json: bool,
-
-    /// Print only how many records match
-    #[arg(long)]
-    pub count: bool,
-
-    /// When to use colour
-    #[arg(long, value_name = "WHEN", default_value = "auto")]
-    pub color: clap::ColorChoice,
-
-    #[command(flatten)]
-    pub target: StoreOrServer,
-}
-
-#[derive(Args)]
 pub struct Listing {
     /// Print one JSON object a line
     #[arg(long)]
@@ -226,10 +182,6 @@ pub struct Forget {
     pub target: StoreOrServer,
 }
 
-fn limit(text: &str) -> Result<usize, &'static str> {
-    if text == "all" { Ok(usize::MAX) } else { text.parse().or(Err("write a number, or all")) }
-}
-
 pub fn definition() -> clap::Command {
     Cli::command()
 }
@@ -253,6 +205,8 @@ pub fn parse() -> Result<Command> {
             | Command::Token(Token { target, .. })
             | Command::Sources(Listing { target, .. })
             | Command::Instances(Instances { listing: Listing { target, .. }, .. })
+            | Command::Patterns(Patterns { listing: Listing { target, .. }, .. })
+            | Command::Compare(Compare { listing: Listing { target, .. }, .. })
             | Command::Nodes(Nodes { listing: Listing { target, .. }, .. }) => {
                 target.store.keep_strongest(&mut target.server, given)?;
             }

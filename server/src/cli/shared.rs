@@ -57,6 +57,16 @@ pub struct AccessOptions {
         value_delimiter = ','
     )]
     pub proxy_operator: Vec<String>,
+
+    /// A site whose pages may show an instance or a deploy in a frame; can be repeated
+    #[arg(
+        long,
+        value_name = "ORIGIN",
+        env = "LOGVANE_EMBED_ORIGIN",
+        help_heading = "Access",
+        value_delimiter = ','
+    )]
+    pub embed_origin: Vec<String>,
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! What each command does.
 
 mod collect;
+mod compare;
 mod debug;
 mod demo;
 mod deploy;
@@ -9,6 +10,8 @@ mod forget;
 mod import;
 mod listings;
 mod logs;
+mod patterns;
+mod selecting;
 mod serve;
 mod table;
 mod token;
@@ -17,6 +20,8 @@ mod words;
 use std::{io::Write, process::ExitCode};
 
 use anyhow::Result;
+
+pub use words::printable;
 
 use crate::cli::{self, Command};
 
@@ -31,6 +36,8 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Demo(options) => demo::run(options).await?,
         Command::Serve(options) => serve::run(*options).await?,
         Command::Logs(options) => logs::run(options).await?,
+        Command::Patterns(options) => patterns::run(options).await?,
+        Command::Compare(options) => compare::run(options).await?,
         Command::Instances(options) => listings::instances(options).await?,
         Command::Nodes(options) => listings::nodes(options).await?,
         Command::Sources(options) => listings::sources(options).await?,

@@ -10,8 +10,8 @@ use futures::{
     stream::{self, BoxStream},
 };
 use logvane_model::{
-    Count, Forgotten, InstanceCounts, InstanceView, LogFilter, LogPage, PageRequest, PipelineFilter,
-    PipelineList, Result, SourceId, SourceInfo, TailMessage, TailRequest,
+    Comparison, Count, Forgotten, InstanceCounts, InstanceView, LogFilter, LogPage, PageRequest, PatternList,
+    PipelineFilter, PipelineList, Result, SourceId, SourceInfo, TailMessage, TailRequest,
 };
 use logvane_service::{Caller, Service};
 use logvane_store::{Batch, Destination, FileCheckpoint, Store};
@@ -75,6 +75,22 @@ impl Door {
         match self {
             Self::Local(service, _) => service.count(ME, filter.clone()).await,
             Self::Remote(remote) => remote.get(&["count"], filter).await,
+        }
+    }
+
+    pub async fn patterns(&self, filter: &LogFilter) -> Result<PatternList> {
+        match self {
+            Self::Local(service, _) => service.patterns(ME, filter.clone()).await,
+            Self::Remote(remote) => remote.get(&["patterns"], filter).await,
+        }
+    }
+
+    pub async fn compare(&self, instance: &str, other: &str) -> Result<Comparison> {
+        match self {
+            Self::Local(service, _) => service.compare(ME, instance, other).await,
+            Self::Remote(remote) => {
+                remote.get(&["compare"], &[("instance", instance), ("with", other)]).await
+            }
         }
     }
 

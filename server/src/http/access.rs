@@ -1,4 +1,4 @@
-//! Who may come in without a token.
+//! Who may come in without a token, and who may frame a page.
 
 use std::net::IpAddr;
 
@@ -8,10 +8,11 @@ use ipnet::IpNet;
 use logvane_model::Role;
 use logvane_service::Caller;
 
-use crate::cli::AccessOptions;
+use crate::{cli::AccessOptions, site::Framing};
 
 pub struct Access {
     pub needs_token: bool,
+    pub framing: Framing,
     proxies: Vec<IpNet>,
     user_header: HeaderName,
     operators: Vec<String>,
@@ -32,6 +33,7 @@ impl Access {
         }
         Ok(Self {
             needs_token: options.require_token || !proxies.is_empty() || !listening_on.is_loopback(),
+            framing: Framing::allowing(&options.embed_origin)?,
             proxies,
             user_header: options.proxy_header.parse().context("--proxy-header is not a header's name")?,
             operators: options.proxy_operator.clone(),

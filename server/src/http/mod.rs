@@ -117,7 +117,7 @@ fn routes(gate: Gate) -> Router {
     let Gate { service, base_path, .. } = &*gate;
     let metrics = Arc::new(metrics::Requests::default());
     let health = || get(async || "ok\n");
-    let mut routes = site::routes(service.clone(), base_path)
+    let mut routes = site::routes(service.clone(), base_path, gate.access.framing.clone())
         .nest(&format!("{base_path}/api"), api::routes(service.clone(), base_path))
         .merge(sign_in::routes(gate.clone()))
         .route(

@@ -41,7 +41,13 @@ pub fn demand(gate: &Gate, request: &Request) -> Response {
         // Signing in ends with a GET, which cannot repeat any other request.
         let asked_for = request.uri().path_and_query().filter(|_| request.method() == Method::GET);
         let next = asked_for.map_or("", |url| url.as_str());
-        return unauthorized(sign_in_page(&gate.base_path, next, false, request.headers()));
+        return unauthorized(sign_in_page(
+            &gate.base_path,
+            next,
+            false,
+            request.headers(),
+            &gate.access.framing,
+        ));
     }
     unauthorized(Failure(Error::new(
         ErrorKind::Forbidden,
@@ -65,7 +71,13 @@ async fn sign_in(
             with_cookie(&gate, &headers, &session, Service::SESSION_LASTS.as_secs(), &attempt.next)
         }
         Err(error) if error.kind == ErrorKind::Forbidden && is_browser(&headers) => {
-            unauthorized(sign_in_page(&gate.base_path, &attempt.next, !attempt.token.is_empty(), &headers))
+            unauthorized(sign_in_page(
+                &gate.base_path,
+                &attempt.next,
+                !attempt.token.is_empty(),
+                &headers,
+                &gate.access.framing,
+            ))
         }
         Err(error) if error.kind == ErrorKind::Forbidden => unauthorized(Failure(error)),
         Err(error) => Failure(error).into_response(),

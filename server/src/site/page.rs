@@ -13,13 +13,13 @@ use logvane_app::{Address, Boot, Page, Preferences, Preloaded, SignInPage};
 use logvane_model::{ErrorKind, Time};
 use logvane_service::{Caller, Service};
 
-use super::{Site, assets};
+use super::{Framing, Site, assets};
 
 /// A slow store must not hold the page back: it is sent without the data, and asks for it itself.
 const PRELOAD_PATIENCE: Duration = Duration::from_millis(800);
 
 pub async fn serve(
-    State(Site { service, base }): State<Site>,
+    State(Site { service, base, framing }): State<Site>,
     Extension(caller): Extension<Caller>,
     uri: Uri,
     headers: HeaderMap,
@@ -31,22 +31,32 @@ pub async fn serve(
         matches!(&preloaded.instance, Some(Err(error)) if error.kind == ErrorKind::NotFound);
     let is_missing = address.page == Page::NotFound || no_such_instance;
 
-    let preferences = preferences_in(&headers);
+    let mut preferences = preferences_in(&headers);
+    if Address::is_embedded(&base, url) {
+        preferences = preferences.as_asked_in(&address);
+    }
     let boot = Boot { base: base.to_string(), url: url.into(), preferences, now: Time::now(), preloaded };
     let nonce = Nonce::new();
     let html = logvane_app::render(boot, &assets::urls(&base), &nonce);
 
     let status = if is_missing { StatusCode::NOT_FOUND } else { StatusCode::OK };
-    (status, document(html, policy(&nonce))).into_response()
+    (status, document(html, policy(&nonce, framing.ancestors_of(&base, url)))).into_response()
 }
 
 /// The form for a browser that has no session. It leads on to the path `next`.
-pub fn sign_in(base: &str, next: &str, was_refused: bool, headers: &HeaderMap) -> Response {
+pub fn sign_in(
+    base: &str,
+    next: &str,
+    was_refused: bool,
+    headers: &HeaderMap,
+    framing: &Framing,
+) -> Response {
+    let ancestors = framing.ancestors_of(base, next);
     let nonce = Nonce::new();
     let html = SignInPage { base, next, was_refused, preferences: preferences_in(headers) }.render(&nonce);
     let policy = format!(
         "default-src 'none'; style-src 'nonce-{nonce}'; img-src data:; base-uri 'none'; form-action 'self'; \
-         frame-ancestors 'none'"
+         frame-ancestors {ancestors}"
     );
     document(html, policy)
 }
@@ -85,9 +95,9 @@ fn joined(headers: &HeaderMap, name: HeaderName, separator: &str) -> String {
 }
 
 /// Scripts run only by nonce; `wasm-unsafe-eval` lets them compile WebAssembly and nothing else.
-fn policy(nonce: &str) -> String {
+fn policy(nonce: &str, ancestors: &str) -> String {
     format!(
         "default-src 'none'; script-src 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self' 'nonce-{nonce}'; \
-         img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+         img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors {ancestors}"
     )
 }

@@ -63,6 +63,8 @@ fn every_route_needs_a_token_and_each_role_has_only_its_rights() {
             ("DELETE", "/debug") => ("?instance=1", ""),
             ("POST", "/tokens") => ("", r#"{"name": "", "role": "operator"}"#),
             ("POST", "/ingest") => ("?source=a&position=0", ""),
+            ("GET", "/values") => ("?field=logger", ""),
+            ("GET", "/compare") => ("?instance=1&with=2", ""),
             ("GET" | "DELETE", _) => ("", ""),
             _ => ("", "{}"),
         };

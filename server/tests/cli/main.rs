@@ -9,6 +9,7 @@ mod follow;
 mod options;
 #[path = "../support/mod.rs"]
 mod support;
+mod viewing;
 
 use std::{fs, io::Write, process::Stdio};
 

@@ -61,7 +61,7 @@ fn loaded(deploy: Memo<Deploy>) -> AnyView {
         Some(link_button(navigation.href(Page::Instance(id)), t.open_instance()))
     };
     let as_markdown = move || {
-        let link = location().origin().unwrap_or_default() + &navigation.href(Page::Deploy(deploy.get().id));
+        let link = navigation.link_to(&Page::Deploy(deploy.get().id).into());
         markdown::report(&deploy.read(), &link, t)
     };
     view! {

@@ -1,4 +1,4 @@
-//! The log panel over everything that is stored, or over one process.
+//! The log panel over everything that is stored, over one process, or over all instances of a pipeline.
 
 use leptos::prelude::*;
 use logvane_model::LogFilter;
@@ -12,7 +12,7 @@ use crate::{
     panel::{LogPanel, Origins},
     poll::poll,
     text::use_lang,
-    widgets::{Icon, Menu, empty_state, link_button, menu_link},
+    widgets::{Icon, Menu, empty_state, icon_link, link_button, menu_link},
 };
 
 const PROCESSES_PERIOD_MS: u32 = 10_000;
@@ -21,13 +21,43 @@ pub fn page() -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     browser::set_title(move || t.explore().into());
     let process = navigation.value(Key::Process);
-    let filter =
-        Memo::new(move |_| LogFilter { process: process.get(), ..navigation.address().log_filter() });
-    let origins =
-        Signal::derive(move || if process.read().is_some() { Origins::Chains } else { Origins::Processes });
+    let (pipeline, node) = (navigation.value(Key::Pipeline), navigation.value(Key::Node));
+    let filter = Memo::new(move |_| LogFilter {
+        process: process.get(),
+        pipeline: pipeline.get(),
+        node: node.get(),
+        ..navigation.address().log_filter()
+    });
+    let origins = Signal::derive(move || match (pipeline.get().or(node.get()), process.get()) {
+        (Some(_), _) => Origins::Instances,
+        (None, Some(_)) => Origins::Chains,
+        (None, None) => Origins::Processes,
+    });
+    let scope = move || match [pipeline.get(), node.get()] {
+        [None, None] => untrack(|| process_menu(process)),
+        names => across_instances(names.into_iter().flatten().collect::<Vec<_>>().join(" › ")),
+    };
+    let silent = move || match pipeline.get().or(node.get()) {
+        Some(name) => empty_state(Icon::Lines, t.node_silent(), name, ()),
+        None => silent(process.get()),
+    };
     view! {
         <h1 class="visually-hidden">{t.explore()}</h1>
-        <LogPanel filter origins scope=process_menu(process) silent=move || silent(process.get()) />
+        <LogPanel filter origins scope=scope.into_any() silent />
+    }
+    .into_any()
+}
+
+fn across_instances(name: String) -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let everything = navigation.href(navigation.address().without(&[Key::Pipeline, Key::Node]));
+    view! {
+        <div class="scope part across">
+            {Icon::Graph.view()}
+            <h2 class="clip" title=name.clone()>{name.clone()}</h2>
+            <span class="muted">{t.every_instance()}</span>
+            {icon_link(Icon::Close, t.all_processes(), everything)}
+        </div>
     }
     .into_any()
 }

@@ -3,13 +3,18 @@
 use leptos::prelude::*;
 use web_sys::{Element, KeyboardEvent, PointerEvent};
 
-use crate::{Preferences, navigation::use_navigation, preferences::choose_graph_share, text::use_lang};
+use crate::{
+    Preferences,
+    navigation::use_navigation,
+    preferences::{choose_graph_share, use_preferences},
+    text::use_lang,
+};
 
 const KEY_STEP: u8 = 4;
 
 pub fn divider() -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
-    let preferences: RwSignal<Preferences> = expect_context();
+    let preferences = use_preferences();
     let share = move || preferences.read().graph_share;
     let choose = move |share| choose_graph_share(&navigation.base(), preferences, share);
     let grab = |pointer: PointerEvent| {

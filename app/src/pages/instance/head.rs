@@ -52,7 +52,7 @@ fn log_files(cluster: String) -> AnyView {
     is_watched.then(|| quiet_link(href, t.log_files())).into_any()
 }
 
-fn summary(instance: &Instance, restarts: usize) -> AnyView {
+pub(super) fn summary(instance: &Instance, restarts: usize) -> AnyView {
     view! {
         <strong>{instance.cluster.clone()}</strong>
         <code class="clip">{format::short_id(&instance.id).to_owned()}</code>
@@ -71,7 +71,21 @@ fn siblings(shown: Shown) -> AnyView {
             counts.read().iter().flatten().find(|(id, _)| *id == instance.id).map(|(_, count)| *count);
         sibling(instance, count.unwrap_or(0), shown)
     };
-    (move || shown.view.read().siblings.iter().map(item).collect_view()).into_any()
+    (move || shown.view.read().siblings.iter().map(item).collect_view(), move || together(shown)).into_any()
+}
+
+/// The same node's lines from every instance of the pipeline.
+fn together(shown: Shown) -> Option<AnyView> {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let pipeline =
+        shown.view.with(|view| view.instance.pipeline.clone().filter(|_| view.siblings.len() > 1))?;
+    let selection = shown.selection.get();
+    let node = selection.name().or(selection.id());
+    let to = (navigation.address().on(Page::Explore).without(&[Key::Tab, Key::With, Key::Graph]))
+        .with(Key::Pipeline, &pipeline)
+        .with(Key::Node, node.unwrap_or_default());
+    let label = if node.is_some() { t.node_in_every_instance() } else { t.lines_of_every_instance() };
+    Some(menu_link(navigation.href(to), false, view! { <span class="together">{label}</span> }))
 }
 
 fn sibling(instance: &Instance, restarts: usize, shown: Shown) -> AnyView {
@@ -82,6 +96,7 @@ fn sibling(instance: &Instance, restarts: usize, shown: Shown) -> AnyView {
     if !is_current {
         to = to
             .on(Page::Instance(instance.id.clone()))
+            .with(Key::With, "")
             .with(Key::Node, selection.id().unwrap_or_default())
             .with(Key::NodeName, selection.name().unwrap_or_default());
     }

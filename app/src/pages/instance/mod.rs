@@ -1,17 +1,20 @@
 //! One instance: its graph above, and the log of whatever is selected below.
 
+mod compare;
 mod debug;
 mod divider;
 mod failed_deploy;
 mod graph;
 mod head;
+mod hits;
 mod notes;
+mod places;
 mod scope;
 mod selection;
 mod tab;
 mod timeline;
 
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 use logvane_model::{
     ErrorKind, Graph, Instance, InstanceCounts, InstanceView, LogFilter, ProblemFilter, ProblemList, Timeline,
 };
@@ -95,6 +98,8 @@ fn loaded(id: StoredValue<String>, view: RwSignal<Option<InstanceView>>) -> AnyV
     let shown =
         Shown { id, view, graph, counts, selection, tab, problems, timeline, switches: Switches::of(id) };
 
+    places::offer(shown);
+
     // A name in the URL has done its work once the node is found.
     Effect::new(move || {
         let address = navigation.address();
@@ -105,11 +110,12 @@ fn loaded(id: StoredValue<String>, view: RwSignal<Option<InstanceView>>) -> AnyV
         }
     });
     // The build log is the graph's own panel, so moving between those two keeps it.
-    let body = Memo::new(move |_| Some(tab.get()).filter(|tab| matches!(tab, Tab::Problems | Tab::Timeline)));
+    let body = Memo::new(move |_| Some(tab.get()).filter(|tab| !matches!(tab, Tab::Graph | Tab::BuildLog)));
     let draw = move |body| match body {
         Some(Tab::Problems) => {
             problems::of_instance(problems, Signal::derive(move || view.get().instance.pipeline))
         }
+        Some(Tab::Compare) => compare::compare(shown),
         Some(_) => timeline::timeline(shown),
         None => graph_and_log(shown),
     };
@@ -119,11 +125,8 @@ fn loaded(id: StoredValue<String>, view: RwSignal<Option<InstanceView>>) -> AnyV
 fn graph_and_log(shown: Shown) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     let Shown { id, graph, selection, .. } = shown;
-    browser::on_window(ev::keydown, move |key| {
-        if key.key() == "Escape" && browser::is_shortcut(&key) {
-            navigation.set(Key::Node, "");
-        }
-    });
+    browser::on_shortcut("Escape", move || navigation.set(Key::Node, ""));
+    places::step_with_keys(shown);
 
     let filter = Memo::new(move |_| LogFilter {
         instance: Some(id.get_value()),
@@ -133,13 +136,15 @@ fn graph_and_log(shown: Shown) -> AnyView {
     let origins = Memo::new(move |_| selection.read().origins(&graph.read()));
     let parallelism = Signal::derive(move || selection.read().parallelism(&graph.read()));
     let health = graph::watch_health(shown);
+    let stopped = RwSignal::new(false);
+    let hits = hits::watch(filter, stopped);
     let is_build_log = move || *selection.read() == Selection::Build;
     let marks = Memo::new(move |_| {
         shown.timeline.value.read().as_ref().map(|it| timeline::marks(it, t)).unwrap_or_default()
     });
     view! {
         <div class="split" class:log-only=is_build_log>
-            <div class="graph-pane">{graph::graph(shown, health)} {notes::notes(shown, health)}</div>
+            <div class="graph-pane">{graph::graph(shown, health, hits)} {notes::notes(shown, health, hits)}</div>
             {divider::divider()}
             <LogPanel
                 filter
@@ -149,6 +154,7 @@ fn graph_and_log(shown: Shown) -> AnyView {
                 actions=debug::control(shown)
                 notes=debug::strips(shown)
                 marks=marks.into()
+                stopped
                 silent=move || scope::silent(shown)
             />
         </div>

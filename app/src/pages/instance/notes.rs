@@ -1,9 +1,9 @@
 //! What the graph cannot show: where it comes from, and the lines that are on none of its nodes.
 
 use leptos::prelude::*;
-use logvane_model::{GraphOrigin, Health};
+use logvane_model::{GraphOrigin, Health, Hits};
 
-use super::Shown;
+use super::{Selection, Shown};
 use crate::{
     Address, Page,
     address::Key,
@@ -13,7 +13,7 @@ use crate::{
     widgets::{Icon, Menu, menu_link},
 };
 
-pub(super) fn notes(shown: Shown, health: RwSignal<Option<Health>>) -> AnyView {
+pub(super) fn notes(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<Option<Hits>>) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     let lines = move |count: u64, at_least| (count > 0).then(|| t.lines(count, at_least));
     let unplaced =
@@ -39,8 +39,17 @@ pub(super) fn notes(shown: Shown, health: RwSignal<Option<Health>>) -> AnyView {
         );
         problem.map(|problem| view! { <span class="tag warning" title=problem>{text}</span> })
     };
+    let found = move || {
+        let Hits { total, last, at_least, .. } = hits.get()?;
+        let last = Selection::resolve(&shown.graph.read(), last.as_deref(), None);
+        let parts = [Some(t.found(&t.lines(total, at_least))), last.name().map(|name| t.last_in(name))];
+        Some(
+            view! { <strong class="clip found">{parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</strong> },
+        )
+    };
     view! {
         <div class="graph-notes">
+            {found}
             {old_health}
             {origin} {unplaced} {move || has_unclaimed.get().then(|| unclaimed_menu(shown, unclaimed))}
         </div>

@@ -11,6 +11,7 @@ pub enum Tab {
     Graph,
     Problems,
     Timeline,
+    Compare,
     BuildLog,
 }
 
@@ -19,6 +20,7 @@ impl Tab {
         match (address.get(Key::Tab), address.get(Key::Node)) {
             (Some("problems"), _) => Self::Problems,
             (Some("timeline"), _) => Self::Timeline,
+            (Some("compare"), _) => Self::Compare,
             (_, Some(BUILD_NODE)) => Self::BuildLog,
             _ => Self::Graph,
         }
@@ -29,6 +31,7 @@ impl Tab {
         match self {
             Self::Problems => address.with(Key::Tab, "problems"),
             Self::Timeline => address.with(Key::Tab, "timeline"),
+            Self::Compare => address.with(Key::Tab, "compare"),
             Self::BuildLog => address.with(Key::Tab, "").with(Key::Node, BUILD_NODE),
             Self::Graph if address.get(Key::Node) == Some(BUILD_NODE) => {
                 address.without(&[Key::Tab, Key::Node])
@@ -57,14 +60,16 @@ pub(super) fn tabs(shown: Shown) -> AnyView {
         (Tab::Graph, t.graph()),
         (Tab::Problems, t.problems()),
         (Tab::Timeline, t.timeline()),
+        (Tab::Compare, t.compare()),
         (Tab::BuildLog, t.build_log()),
     ];
-    view! { <nav class="tabs">{tabs.into_iter().map(link).collect_view()}</nav> }.into_any()
+    view! { <nav class="tabs" aria-label=t.instance()>{tabs.into_iter().map(link).collect_view()}</nav> }
+        .into_any()
 }
 
 fn count_of(tab: Tab, shown: Shown) -> Option<u64> {
     match tab {
-        Tab::Graph => None,
+        Tab::Graph | Tab::Compare => None,
         Tab::Problems => Some(shown.problems.value.read().as_ref()?.problems.len() as u64),
         Tab::Timeline => Some(shown.timeline.value.read().as_ref()?.restart_count() as u64),
         Tab::BuildLog => Some(shown.counts.read().as_ref()?.places.get(BUILD_NODE)?.errors()),

@@ -9,13 +9,11 @@ use crate::{
     format,
     navigation::use_navigation,
     text::use_lang,
-    widgets::{age, link_button, root_cause, trace_on_request},
+    widgets::{age, link_button, root_cause, sparkline, trace_on_request},
 };
 
 const LISTED_PLACES: usize = 3;
 const LISTED_SUBTASKS: usize = 6;
-const SPARK_HEIGHT: u64 = 24;
-const SPARK_STEP: usize = 5;
 
 /// Its figures change with every poll, so each part is drawn anew only when it has changed itself.
 pub fn row(problem: Memo<Problem>, at_least: Memo<bool>) -> AnyView {
@@ -34,9 +32,7 @@ pub fn row(problem: Memo<Problem>, at_least: Memo<bool>) -> AnyView {
                 {move || whereabouts(&problem.read())}
             </div>
             <div class="problem-trend">
-                <svg class="sparkline" aria-hidden="true">
-                    <path d=move || sparkline(&problem.read().sparkline) />
-                </svg>
+                {move || sparkline(&problem.read().sparkline)}
                 <p>{t.first_seen()} " " {move || age(Some(times.get().0))}</p>
                 <p>{t.last_seen()} " " {move || age(Some(times.get().1))}</p>
             </div>
@@ -78,13 +74,4 @@ fn whereabouts(problem: &Problem) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-/// A stroke for each step that has any.
-fn sparkline(counts: &[u64]) -> String {
-    let most = counts.iter().copied().max().unwrap_or(0);
-    let stroke = |(step, count): (usize, &u64)| {
-        format!("M{} {SPARK_HEIGHT}v-{}", step * SPARK_STEP + 2, (count * SPARK_HEIGHT / most).max(3))
-    };
-    counts.iter().enumerate().filter(|(_, count)| **count > 0).map(stroke).collect()
 }

@@ -1,32 +1,39 @@
 //! Keeps the window filled, from history on demand and from the tail as records arrive.
 
+mod history;
 mod tail;
 mod window;
 
 use leptos::prelude::*;
-use logvane_model::{Error, ErrorKind, LogFilter, LogPage, Notice, Order, PageRequest, RecordId, Result};
+use logvane_model::{Error, LogFilter, Marks, Notice, PageRequest, RecordId, Searched};
 
 pub use self::{
     tail::Connection,
     window::{Side, Window},
 };
 use crate::{
-    browser::{self, Task},
-    calls,
+    address::Key,
+    browser::Task,
     navigation::{Navigation, use_navigation},
     poll::set_if_changed,
     text::{Lang, use_lang},
 };
 
 const PAGE_RECORDS: usize = PageRequest::DEFAULT_LIMIT;
-const RETRY_MS: u32 = 3000;
+/// A search that takes longer shows what it has found so far.
+const FIRST_PATIENCE_MS: u32 = 200;
 
 #[derive(Clone, Copy)]
 pub struct Feed {
     pub filter: Memo<LogFilter>,
     pub window: RwSignal<Window>,
-    /// Whether this filter's first page has arrived.
+    /// Whether anything of this filter's first page has arrived.
     pub loaded: RwSignal<bool>,
+    /// Whether all of it has. Counts wait for that, since they read at least as much.
+    filled: RwSignal<bool>,
+    /// How far a long search has come, while it runs and once it is stopped.
+    pub searched: RwSignal<Option<(Side, Searched)>>,
+    pub stopped: RwSignal<bool>,
     /// Why the latest page did not arrive, or why the tail gave up.
     pub error: RwSignal<Option<Error>>,
     pub connection: RwSignal<Connection>,
@@ -35,8 +42,14 @@ pub struct Feed {
     /// Records that arrived since the reader stopped following.
     pub unseen: RwSignal<u64>,
     pub notices: RwSignal<Vec<Notice>>,
-    /// The tail left out a stretch, which history fills in.
-    pub skipped: RwSignal<bool>,
+    /// The tail left out at least this many records, which history fills in.
+    pub skipped: RwSignal<Option<u64>>,
+    /// The record that the URL names.
+    pub line: Memo<Option<RecordId>>,
+    /// A passing word to the reader.
+    pub remark: RwSignal<Option<&'static str>>,
+    /// What the tail had passed when it last skipped. History may not have all of that yet.
+    unstored: StoredValue<Marks>,
     paging: StoredValue<Option<Task>>,
     tailing: StoredValue<Option<Task>>,
     navigation: Navigation,
@@ -44,38 +57,59 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn new(filter: Memo<LogFilter>) -> Self {
+    pub fn new(filter: Memo<LogFilter>, stopped: RwSignal<bool>) -> Self {
+        let navigation = use_navigation();
         let feed = Self {
             filter,
             window: RwSignal::default(),
             loaded: RwSignal::new(false),
+            filled: RwSignal::new(false),
+            searched: RwSignal::new(None),
+            stopped,
             error: RwSignal::new(None),
             connection: RwSignal::new(Connection::Connecting),
             following: RwSignal::new(true),
             unseen: RwSignal::new(0),
             notices: RwSignal::default(),
-            skipped: RwSignal::new(false),
+            skipped: RwSignal::new(None),
+            line: Memo::new(move |_| navigation.address().get(Key::Line)?.parse().ok()),
+            remark: RwSignal::new(None),
+            unstored: StoredValue::default(),
             paging: StoredValue::new(None),
             tailing: StoredValue::new(None),
-            navigation: use_navigation(),
+            navigation,
             t: use_lang(),
         };
-        Effect::new(move || {
-            filter.track();
-            feed.restart();
+        Effect::new(move |before: Option<LogFilter>| {
+            let filter = filter.get();
+            match feed.line.get() {
+                _ if before.as_ref() != Some(&filter) => feed.restart(),
+                None => feed.follow(),
+                Some(line) if feed.window.read_untracked().position_of(line).is_some() => feed.pause(),
+                Some(_) => feed.restart(),
+            }
+            filter
         });
         feed
     }
 
     /// Forgets everything first: no row may stay under a filter that it does not pass.
     pub fn restart(self) {
+        let line = self.line.get_untracked();
         self.window.set(Window::default());
         self.loaded.set(false);
+        self.filled.set(false);
         self.error.set(None);
         self.notices.set(Vec::new());
-        self.skipped.set(false);
-        self.following.set(true);
-        self.load_newest();
+        self.skipped.set(None);
+        self.remark.set(None);
+        self.following.set(line.is_none());
+        self.load_from(line);
+    }
+
+    /// The filter, once counting its records would hold up no rows.
+    pub fn filter_to_count(self) -> Option<LogFilter> {
+        self.filled.get().then(|| self.filter.get())
     }
 
     pub fn pause(self) {
@@ -85,58 +119,11 @@ impl Feed {
     pub fn follow(self) {
         set_if_changed(self.following, true);
         set_if_changed(self.unseen, 0);
-        if self.window.read_untracked().cursor(Side::Newer).is_some() {
-            self.load_newest();
-        }
-    }
-
-    /// Asks for the next page on one side, unless there is none or another is on its way.
-    pub fn load(self, side: Side) {
-        let Some(cursor) = self.window.read_untracked().cursor(side) else { return };
-        if self.paging.read_value().is_some() {
-            return;
-        }
-        self.page(side, Some(cursor), move |page| {
-            self.window.write().extend(side, cursor, page);
-            // What the tail sent while the window was elsewhere may not be in history yet.
-            if side == Side::Newer && self.window.read_untracked().cursor(side).is_none() {
-                self.start_tail();
-            }
-        });
-    }
-
-    fn load_newest(self) {
-        self.tailing.set_value(None);
-        self.unseen.set(0);
-        self.page(Side::Older, None, move |page| {
-            self.window.set(Window::new(page));
-            self.loaded.set(true);
-            self.start_tail();
-        });
-    }
-
-    fn page(self, side: Side, cursor: Option<RecordId>, arrived: impl FnOnce(LogPage) + 'static) {
-        self.paging.set_value(Some(Task::spawn(async move {
-            // After a failure the task stays in its slot, so that scrolling does not ask again.
-            if let Ok(page) = self.fetch(side, cursor).await {
-                self.note(&page.notices);
-                self.paging.set_value(None);
-                arrived(page);
-            }
-        })));
-    }
-
-    /// Keeps asking for as long as asking again could help.
-    async fn fetch(self, side: Side, cursor: Option<RecordId>) -> Result<LogPage> {
-        let order = if side == Side::Older { Order::Desc } else { Order::Asc };
-        let request = PageRequest { limit: Some(PAGE_RECORDS), order, cursor };
-        loop {
-            let outcome = calls::outcome(calls::logs(self.filter.get_untracked(), request).await, self.t);
-            set_if_changed(self.error, outcome.as_ref().err().cloned());
-            match outcome {
-                Err(error) if error.kind == ErrorKind::Unavailable => browser::sleep(RETRY_MS).await,
-                outcome => return outcome,
-            }
+        set_if_changed(self.remark, None);
+        if self.line.get_untracked().is_some() {
+            self.navigation.replace(self.navigation.address_untracked().with(Key::Line, ""));
+        } else if self.window.read_untracked().cursor(Side::Newer).is_some() || !self.loaded.get_untracked() {
+            self.load_from(None);
         }
     }
 

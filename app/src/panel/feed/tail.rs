@@ -5,7 +5,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use logvane_model::{ErrorKind, LogPage, Marks, Record, TailMessage, TailRequest, Time};
 
-use super::{Feed, PAGE_RECORDS, Window};
+use super::{FIRST_PATIENCE_MS, Feed, PAGE_RECORDS, Window};
 use crate::{
     browser::{self, Socket, Task},
     poll::set_if_changed,
@@ -13,6 +13,8 @@ use crate::{
 
 /// The server sends a heartbeat at least every 15 seconds.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// Reading more at once would make the tab stutter.
+const MESSAGE_RECORDS: usize = 600;
 const FIRST_RETRY_MS: u32 = 250;
 const LONGEST_RETRY_MS: u32 = 8000;
 
@@ -38,8 +40,14 @@ impl Feed {
 
     async fn tail(self) {
         let path = format!("{}/api/v1/tail", self.navigation.base());
-        let mut request =
-            TailRequest { filter: self.filter.get_untracked(), backlog: PAGE_RECORDS, resume: None };
+        let mut request = TailRequest {
+            filter: self.filter.get_untracked(),
+            backlog: PAGE_RECORDS,
+            resume: None,
+            most: Some(MESSAGE_RECORDS),
+            patience_ms: Some(FIRST_PATIENCE_MS),
+            highlight: true,
+        };
         let mut retry_ms = FIRST_RETRY_MS;
         loop {
             let socket =
@@ -62,18 +70,20 @@ impl Feed {
     async fn listen(self, mut socket: Socket, resume: &mut Option<Marks>) -> bool {
         let mut worked = false;
         while let Some(Ok(message)) = socket.receive().await.map(|text| serde_json::from_str(&text)) {
-            let marks = match message {
+            match message {
                 TailMessage::History { page, marks } => {
+                    *resume = Some(marks);
                     self.join(page);
-                    marks
                 }
-                TailMessage::Records { records, marks, skipped_until, notices } => {
+                TailMessage::Records { records, marks, skipped_until, skipped, notices } => {
+                    let known = resume.get_or_insert_default();
+                    known.extend(marks);
                     self.note(&notices);
                     if let Some(time) = skipped_until {
-                        self.skip(|window| window.restart_after(time));
+                        self.unstored.set_value(known.clone());
+                        self.skip(skipped.unwrap_or(0), |window| window.restart_after(time));
                     }
                     self.add(records);
-                    marks
                 }
                 TailMessage::Failed { error } => {
                     if error.kind != ErrorKind::Unavailable {
@@ -82,8 +92,7 @@ impl Feed {
                     }
                     break;
                 }
-            };
-            resume.get_or_insert_default().extend(marks);
+            }
             set_if_changed(self.connection, Connection::Open);
             worked = true;
         }
@@ -94,19 +103,23 @@ impl Feed {
         self.note(&backlog.notices);
         let (meets, is_empty) =
             self.window.with_untracked(|it| (it.meets(&backlog), it.records().is_empty()));
-        if meets {
+        // A backlog that ran out of patience has still searched all that is new since the first page.
+        if meets || backlog.searched.is_some() {
             self.add(backlog.records);
         } else if is_empty {
             self.window.set(Window::new(backlog));
         } else {
-            self.skip(|window| *window = Window::new(backlog));
+            self.skip(0, |window| *window = Window::new(backlog));
         }
     }
 
     /// The window must never span a gap: a following reader moves past it, and any other stays before it.
-    fn skip(self, move_past: impl FnOnce(&mut Window)) {
-        set_if_changed(self.skipped, true);
+    fn skip(self, count: u64, move_past: impl FnOnce(&mut Window)) {
+        *self.skipped.write().get_or_insert(0) += count;
         let following = self.following.get_untracked();
+        if !following {
+            *self.unseen.write() += count;
+        }
         self.window.update(|window| if following { move_past(window) } else { window.leave_live_end() });
     }
 

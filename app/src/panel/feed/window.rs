@@ -33,6 +33,16 @@ impl Window {
         window
     }
 
+    /// Empty, with its older cursor just after a record and its newer one on it.
+    pub fn at(id: RecordId) -> Self {
+        let after = RecordId { position: id.position.saturating_add(1), ..id };
+        Self { records: Vec::new(), start: Some(after), end: Some(id) }
+    }
+
+    pub fn position_of(&self, id: RecordId) -> Option<usize> {
+        self.records.binary_search_by_key(&id, |record| record.id).ok()
+    }
+
     pub fn records(&self) -> &[Arc<Record>] {
         &self.records
     }
@@ -76,7 +86,7 @@ impl Window {
 
     /// Leaves everything up to `time` to history.
     pub fn restart_after(&mut self, time: Time) {
-        let start = RecordId { time: time.plus_millis(1), ..RecordId::default() };
+        let start = RecordId::first_at(time.plus_millis(1));
         self.records.retain(|record| record.id >= start);
         self.start = self.start.max(Some(start));
     }
@@ -142,7 +152,7 @@ mod tests {
         };
         let next = (rest.len() > 200).then(|| id(rest[199]));
         rest.truncate(200);
-        LogPage { records: records(rest), next, notices: Vec::new() }
+        LogPage { records: records(rest), next, ..LogPage::default() }
     }
 
     fn times(window: &Window) -> Vec<i64> {
@@ -167,9 +177,19 @@ mod tests {
     }
 
     #[test]
+    fn opens_around_a_record() {
+        let mut window = Window::at(id(500));
+        for side in [Side::Older, Side::Newer] {
+            let cursor = window.cursor(side).unwrap();
+            window.extend(side, cursor, page(1000, side, Some(cursor)));
+        }
+        assert_eq!(times(&window), (301..=700).collect::<Vec<_>>());
+    }
+
+    #[test]
     fn late_records_go_in_order_and_repeats_are_dropped() {
         let mut window =
-            Window::new(LogPage { records: records([30, 10]), next: Some(id(10)), notices: vec![] });
+            Window::new(LogPage { records: records([30, 10]), next: Some(id(10)), ..LogPage::default() });
         assert_eq!(window.add_live(records([40, 20, 30, 5]), true), 2);
         assert_eq!(times(&window), [10, 20, 30, 40]);
     }

@@ -3,17 +3,18 @@
 mod scale;
 
 use leptos::{html, prelude::*};
-use logvane_model::{Bucket, LogFilter, Time};
+use logvane_model::{Bucket, Time};
 use web_sys::PointerEvent;
 
 use self::scale::Span;
+use super::feed::Feed;
 use crate::{
     address::Key,
     calls,
     clock::LocalTime,
     format,
     navigation::use_navigation,
-    poll::{poll, set_if_changed},
+    poll::{poll_while, set_if_changed},
     text::{Lang, use_lang},
     widgets::moment,
 };
@@ -35,9 +36,10 @@ pub enum MarkKind {
     Switch,
 }
 
-pub fn histogram(filter: Memo<LogFilter>, marks: Signal<Vec<Mark>>) -> AnyView {
+pub fn histogram(feed: Feed, marks: Signal<Vec<Mark>>) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
-    let polled = poll(None, PERIOD_MS, move || filter.get(), |filter| calls::histogram(filter, BARS));
+    let polled =
+        poll_while(None, PERIOD_MS, move || feed.filter_to_count(), |filter| calls::histogram(filter, BARS));
     let histogram =
         Memo::new(move |_| polled.value.get().filter(|_| polled.is_current.get()).unwrap_or_default());
     let span = Memo::new(move |_| Span::of(&histogram.read()));

@@ -1,9 +1,10 @@
 //! The virtual list: only the rows near the screen are in the document.
 
+mod keys;
 mod layout;
 mod scroller;
 
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 
 use self::scroller::Scroller;
 use super::{
@@ -11,8 +12,9 @@ use super::{
     record::{Origins, RowContext, row},
 };
 use crate::{
-    browser::{self, SizeWatch},
+    browser::SizeWatch,
     clock::{LocalTime, use_clock},
+    preferences::use_preferences,
     text::use_lang,
 };
 
@@ -20,8 +22,26 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
     let (t, clock) = (use_lang(), use_clock());
     let scroller = Scroller::new(feed);
     let Scroller { viewport, canvas, rows, drawn, .. } = scroller;
-    let opened = Callback::new(move |id| scroller.reveal(id));
-    let context = RowContext { origins, open: RwSignal::default(), opened };
+    let current = RwSignal::new(None);
+    let opened = Callback::new(move |id| {
+        current.set(Some(id));
+        scroller.reveal(id, false);
+    });
+    let context = RowContext { origins, open: RwSignal::default(), current, opened };
+    let on_key = keys::listen(feed, scroller, context);
+    let preferences = use_preferences();
+
+    Effect::new(move || {
+        if let (Some(line), true) = (feed.line.get(), feed.loaded.get()) {
+            current.set(Some(line));
+            scroller.reveal(line, true);
+        }
+    });
+    Effect::new(move || {
+        if feed.following.get() {
+            current.set(None);
+        }
+    });
 
     Effect::new(move || {
         feed.window.track();
@@ -38,12 +58,6 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
     Effect::new(move || {
         if let (Some(viewport), Some(rows)) = (viewport.get(), rows.get()) {
             watch.set_value(SizeWatch::new(&[&viewport, &rows], move || scroller.settle_soon()));
-        }
-    });
-    browser::on_window(ev::keydown, move |key| {
-        if key.key() == "End" && browser::is_shortcut(&key) {
-            key.prevent_default();
-            feed.follow();
         }
     });
 
@@ -67,11 +81,13 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
             class:with-dates=has_other_days
             class:with-subtasks=has_subtasks
             class:with-origins=has_origins
-            role="region"
+            class:one-line=move || !preferences.read().wraps
+            role="group"
             tabindex="0"
             aria-label=t.log_lines()
             aria-busy=move || (!feed.loaded.get()).to_string()
             node_ref=viewport
+            on:keydown=on_key
             on:scroll=move |_| scroller.settle()
         >
             <div class="log-canvas" node_ref=canvas>

@@ -49,7 +49,8 @@ pub struct Scroller {
     /// Whether `layout` reaches the newest row. The window can be a page ahead of it.
     has_newest: StoredValue<bool>,
     frame_requested: StoredValue<bool>,
-    to_reveal: StoredValue<Option<RecordId>>,
+    /// A row, and whether it belongs in the middle of the screen.
+    to_reveal: StoredValue<Option<(RecordId, bool)>>,
 }
 
 impl Scroller {
@@ -68,11 +69,18 @@ impl Scroller {
         }
     }
 
-    /// Brings a row that has just been opened into view, and stops following so that it stays there.
-    pub fn reveal(self, id: RecordId) {
+    /// Brings a row into view, and stops following so that it stays there.
+    pub fn reveal(self, id: RecordId, in_the_middle: bool) {
         self.feed.pause();
-        self.to_reveal.set_value(Some(id));
+        self.to_reveal.set_value(Some((id, in_the_middle)));
         self.settle_soon();
+    }
+
+    /// Its place in the window.
+    pub fn last_in_view(self) -> Option<usize> {
+        let viewport = self.viewport.get_untracked()?;
+        let top = f64::from(viewport.scroll_top());
+        self.layout.read_value().between(top, top + f64::from(viewport.client_height())).next_back()
     }
 
     /// However much arrives, the list is settled once a frame.
@@ -105,8 +113,16 @@ impl Scroller {
             true => layout.height(),
             false => self.layout.read_value().carry(scrolled, &layout),
         };
-        if let Some(id) = self.to_reveal.write_value().take() {
-            wanted = layout.showing(id, wanted, screen);
+        if let Some((id, in_the_middle)) = self.to_reveal.get_value() {
+            wanted = layout.showing(
+                id,
+                if in_the_middle { layout.top_of(id) - screen / 2.0 } else { wanted },
+                screen,
+            );
+            // Until it is drawn, the heights around it are guesses.
+            if window.position_of(id).is_none() || measured.iter().any(|(drawn, _)| *drawn == id) {
+                self.to_reveal.set_value(None);
+            }
         }
         set_style(&canvas, "height", &pixels(layout.height()));
         if (wanted - scrolled).abs() >= 1.0 {

@@ -6,6 +6,7 @@ use crate::format::simple_class;
 
 const HEADLINE_BYTES: usize = 600;
 const CAUSE_BYTES: usize = 300;
+const LEAD_BYTES: usize = 40;
 const CAUSED_BY: &str = "Caused by: ";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -14,7 +15,7 @@ pub struct Folded<'a> {
     pub headline: &'a str,
     pub is_clipped: bool,
     /// A stack trace's deepest cause, unless the headline is that already.
-    pub cause: Option<String>,
+    pub cause: Option<&'a str>,
     pub lines: usize,
 }
 
@@ -52,10 +53,18 @@ fn names_a_class(line: &str) -> bool {
         && simple_class(name).starts_with(char::is_uppercase)
 }
 
-fn without_package(cause: &str) -> String {
-    let cause = clip(cause, CAUSE_BYTES);
-    let (class, text) = cause.split_at(cause.find(':').unwrap_or(cause.len()));
-    format!("{}{text}", if names_a_class(class) { simple_class(class) } else { class })
+fn without_package(cause: &str) -> &str {
+    let class = &cause[..cause.find(':').unwrap_or(cause.len())];
+    let package = if names_a_class(class) { class.len() - simple_class(class).len() } else { 0 };
+    clip(&cause[package..], CAUSE_BYTES)
+}
+
+/// A hit with a little of its own line on each side.
+pub fn around(message: &str, [start, _]: [usize; 2]) -> &str {
+    let start = message.floor_char_boundary(start);
+    let line = message[..start].rfind('\n').map_or(0, |at| at + 1);
+    let from = line.max(message.floor_char_boundary(start.saturating_sub(LEAD_BYTES)));
+    clip(&message[from..], CAUSE_BYTES).lines().next().unwrap_or_default().trim()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,9 +76,9 @@ pub enum Weight {
 }
 
 /// The whole text, cut wherever its weight changes.
-pub fn weigh(text: &str) -> Vec<(Weight, String)> {
-    let mut runs: Vec<(Weight, String)> = Vec::new();
-    for line in text.split_inclusive('\n') {
+pub fn weigh(whole: &str) -> Vec<(Weight, &str)> {
+    let (mut runs, mut done) = (Vec::<(Weight, &str)>::new(), 0);
+    for line in whole.split_inclusive('\n') {
         let weight = match frame(line) {
             Some(place) if !Frame::is_users_call(place) => Weight::Framework,
             None if line.starts_with("\t... ") => Weight::Framework,
@@ -79,10 +88,11 @@ pub fn weigh(text: &str) -> Vec<(Weight, String)> {
         let jar = frame(line).and_then(|_| line.rfind(" ~[").or_else(|| line.rfind(" [")));
         let (line, jar) = line.split_at(jar.unwrap_or(line.len()));
         for (weight, text) in [(weight, line), (Weight::Framework, jar)] {
+            done += text.len();
             match runs.last_mut() {
                 _ if text.is_empty() => {}
-                Some((last, run)) if *last == weight => run.push_str(text),
-                _ => runs.push((weight, text.into())),
+                Some((last, run)) if *last == weight => *run = &whole[done - text.len() - run.len()..done],
+                _ => runs.push((weight, text)),
             }
         }
     }
@@ -107,13 +117,13 @@ mod tests {
     fn a_trace_folds_to_its_message_and_deepest_cause() {
         let folded = fold(TRACE);
         assert_eq!((folded.headline, folded.lines), ("Cannot score order 8841", 9));
-        assert_eq!(folded.cause.as_deref(), Some("SocketTimeoutException: Read timed out at 10.0.0.1"));
+        assert_eq!(folded.cause, Some("SocketTimeoutException: Read timed out at 10.0.0.1"));
     }
 
     #[test]
     fn with_no_chain_the_exception_is_the_cause_and_is_said_once() {
         let cause = |message| fold(message).cause;
-        assert_eq!(cause("Failed\na.b.Bad: x\ny\n\tat a.B.c(B.java:1)").as_deref(), Some("Bad: x"));
+        assert_eq!(cause("Failed\na.b.Bad: x\ny\n\tat a.B.c(B.java:1)"), Some("Bad: x"));
         assert_eq!(cause("a.b.Bad: x\n\tat a.B.c(B.java:1)"), None);
         assert_eq!(cause("Plan:\nCaused by: nothing\nat noon"), None);
     }
@@ -123,6 +133,12 @@ mod tests {
         let message = format!("\nx{}", "订".repeat(1000));
         let folded = fold(&message);
         assert_eq!((folded.headline.len(), folded.is_clipped), (598, true));
+    }
+
+    #[test]
+    fn a_hit_is_shown_within_its_own_line() {
+        let at = TRACE.find("Risk.java").unwrap();
+        assert_eq!(around(TRACE, [at, at + 4]), "at com.shop.Risk.score(Risk.java:42) ~[blob_p-0dcd:?]");
     }
 
     #[test]

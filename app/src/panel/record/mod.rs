@@ -1,9 +1,14 @@
 //! One record as a row, which opens into its whole text and its fields.
 
 mod details;
+mod fields;
 mod fold;
+mod json;
+mod leads;
+mod marked;
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
@@ -11,12 +16,13 @@ use std::{
 use leptos::prelude::*;
 use logvane_model::{BUILD_NODE, Level, Record, RecordId};
 
+use self::marked::{hits_in, marked};
 use crate::{
     browser,
     clock::LocalTime,
     format,
     text::{Lang, use_lang},
-    widgets::Icon,
+    widgets::{Icon, level_class},
 };
 
 /// What each row says about where it came from. The maps hold nodes' names by their ids.
@@ -29,21 +35,29 @@ pub enum Origins {
     Places(BTreeMap<String, String>),
     Chains,
     Processes,
+    Instances,
 }
 
 impl Origins {
-    pub(super) fn of<'a>(&'a self, record: &'a Record, t: Lang) -> Option<&'a str> {
+    pub(super) fn of<'a>(&'a self, record: &'a Record, t: Lang) -> Option<Cow<'a, str>> {
         let node = |names: &'a BTreeMap<String, String>| {
             let id = record.node.as_deref()?;
             Some(if id == BUILD_NODE { t.build_log() } else { names.get(id).map_or(id, String::as_str) })
         };
-        match self {
+        let name = match self {
             Self::Hidden => None,
             Self::Nodes(names) => node(names),
             Self::Places(names) => node(names).or(record.chain.as_deref()),
             Self::Chains => record.chain.as_deref(),
             Self::Processes => record.process.as_deref(),
-        }
+            Self::Instances => {
+                let id = format::short_id(record.instance.as_deref()?);
+                return Some(
+                    record.cluster.as_ref().map_or(id.into(), |cluster| format!("{cluster} {id}").into()),
+                );
+            }
+        };
+        name.map(Cow::from)
     }
 }
 
@@ -52,7 +66,19 @@ pub struct RowContext {
     pub origins: Signal<Origins>,
     /// Kept apart from the rows, which are dropped when they scroll out of view.
     pub open: RwSignal<BTreeSet<RecordId>>,
+    /// The row that the keys act on.
+    pub current: RwSignal<Option<RecordId>>,
     pub opened: Callback<RecordId>,
+}
+
+impl RowContext {
+    pub fn toggle(self, id: RecordId) {
+        let mut open = self.open.write();
+        if !open.remove(&id) {
+            open.insert(id);
+            self.opened.run(id);
+        }
+    }
 }
 
 /// A few rows outside the panel, such as the lines before a failure.
@@ -60,34 +86,24 @@ pub fn excerpt(records: Vec<Record>) -> AnyView {
     let context = RowContext {
         origins: Signal::stored(Origins::Hidden),
         open: RwSignal::default(),
+        current: RwSignal::default(),
         opened: Callback::new(drop),
     };
     let rows = records.into_iter().map(|record| row(Arc::new(record), context)).collect_view();
     view! { <div class="excerpt">{rows}</div> }.into_any()
 }
 
-pub fn row(record: Arc<Record>, RowContext { origins, open, opened }: RowContext) -> AnyView {
-    let t = use_lang();
-    let id = record.id;
+pub fn row(record: Arc<Record>, context: RowContext) -> AnyView {
+    let (t, id, RowContext { origins, open, current, .. }) = (use_lang(), record.id, context);
     let is_open = Memo::new(move |_| open.read().contains(&id));
     let toggle = move |_| {
-        if browser::has_selected_text() {
-            return;
-        }
-        let mut open = open.write();
-        if !open.remove(&id) {
-            open.insert(id);
-            opened.run(id);
+        if !browser::has_selected_text() {
+            context.toggle(id);
         }
     };
-    let class = match record.level {
-        Some(Level::Error | Level::Fatal) => "row error",
-        Some(Level::Warn) => "row warning",
-        Some(Level::Debug | Level::Trace) => "row debug",
-        Some(Level::Info) | None => "row",
-    };
+    let class = format!("row {}", level_class(record.level));
     let LocalTime { date, time, millis, .. } = LocalTime::of(record.time);
-    let origin = origins.read_untracked().of(&record, t).map(str::to_owned);
+    let origin = origins.read_untracked().of(&record, t).map(Cow::into_owned);
     // Processes differ at the ends of their names, so those are clipped at the start.
     let origin_class =
         if *origins.read_untracked() == Origins::Processes { "origin by-end" } else { "origin" };
@@ -100,14 +116,16 @@ pub fn row(record: Arc<Record>, RowContext { origins, open, opened }: RowContext
         {cell(origin_class, origin.clone(), origin)}
         {cell("subtask", subtask.clone(), subtask.map(|number| t.subtask_number(&number)))}
         {cell("logger", logger, record.logger.clone())}
-        {message(&record.message)}
+        {message(&record)}
     }
     .into_any();
     view! {
-        <div class=class data-id=id.to_string()>
+        <div class=class data-id=id.to_string() aria-current=move || (current.get() == Some(id)).then_some("true")>
             <div class="summary" on:click=toggle>
                 <button
                     type="button"
+                    // Among many rows, Tab goes on from the current one.
+                    tabindex=move || current.get().is_some_and(|other| other != id).then_some("-1")
                     aria-label=t.toggle_details()
                     aria-expanded=move || is_open.get().to_string()
                 >
@@ -125,22 +143,21 @@ fn cell(class: &'static str, text: Option<String>, title: Option<String>) -> Any
     view! { <span class=class title=title><bdi>{text}</bdi></span> }.into_any()
 }
 
-fn message(message: &str) -> AnyView {
+fn message(Record { message, highlights, .. }: &Record) -> AnyView {
     let folded = fold::fold(message);
-    let headline = format!("{}{}", folded.headline, if folded.is_clipped { "…" } else { "" });
+    let headline = (marked(message, folded.headline, highlights), folded.is_clipped.then_some("…"));
+    let is_cause_shown = |cause: &&str| !hits_in(message, cause, highlights).is_empty();
+    // Without its hit, a row would seem to be in the list by mistake.
+    let unseen_hit = highlights.first().filter(|_| hits_in(message, folded.headline, highlights).is_empty());
+    let aside = match unseen_hit.filter(|_| folded.cause.filter(is_cause_shown).is_none()) {
+        Some(hit) => Some(("cause hit", fold::around(message, *hit))),
+        None => folded.cause.map(|cause| ("cause", cause)),
+    };
+    let aside =
+        aside.map(|(class, text)| view! { <span class=class>{marked(message, text, highlights)}</span> });
     let lines = (folded.lines > 1).then(|| use_lang().lines(folded.lines as u64, false));
-    view! {
-        <span class="message">
-            <span class="headline">{headline}</span>
-            {lines.map(|lines| {
-                view! {
-                    <span class="fold">
-                        {folded.cause.map(|cause| view! { <span class="cause">{cause}</span> })}
-                        <span class="line-count">{lines}</span>
-                    </span>
-                }
-            })}
-        </span>
-    }
-    .into_any()
+    let rest = (aside.is_some() || lines.is_some()).then(|| {
+        view! { <span class="fold">{aside} {lines.map(|lines| view! { <span class="line-count">{lines}</span> })}</span> }
+    });
+    view! { <span class="message"><span class="headline">{headline}</span> {rest}</span> }.into_any()
 }

@@ -1,6 +1,8 @@
 //! The panel's controls. Each filter reads and writes the URL.
 
 mod choices;
+mod completion;
+mod options;
 mod search;
 mod time_range;
 
@@ -17,8 +19,10 @@ pub fn toolbar(feed: Feed, scope: AnyView, parallelism: Signal<u32>, actions: Op
             {choices::level_menu()}
             {choices::subtask_menu(feed, parallelism)}
             {time_range::time_menu()}
+            {super::patterns::switch()}
             {actions}
             {live_switch(feed)}
+            {options::options(feed)}
         </div>
         {search::fault(feed)}
     }

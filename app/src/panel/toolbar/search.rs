@@ -1,15 +1,16 @@
 //! The search box, its syntax card, and the fault in a bad search.
 
-use leptos::{ev, html, prelude::*};
+use leptos::{html, prelude::*};
 use web_sys::{KeyboardEvent, SubmitEvent};
 
+use super::completion::completions;
 use crate::{
     address::Key,
     browser,
     navigation::use_navigation,
     panel::feed::Feed,
     text::use_lang,
-    widgets::{Icon, Menu, Tone, banner},
+    widgets::{Choices, Icon, Menu, Tone, banner},
 };
 
 pub fn search_box(feed: Feed) -> AnyView {
@@ -18,30 +19,49 @@ pub fn search_box(feed: Feed) -> AnyView {
     let applied = navigation.value(Key::Search);
     let typed = RwSignal::new(applied.get_untracked().unwrap_or_default());
     Effect::new(move || typed.set(applied.get().unwrap_or_default()));
-    browser::on_window(ev::keydown, move |key| {
-        if let Some(input) = input.get_untracked().filter(|_| key.key() == "/" && browser::is_shortcut(&key))
-        {
-            key.prevent_default();
+    browser::on_shortcut("/", move || {
+        if let Some(input) = input.get_untracked() {
             _ = input.focus();
             input.select();
         }
     });
+    let is_completing = RwSignal::new(false);
+    let run = move || {
+        is_completing.set(false);
+        navigation.set(Key::Search, typed.get_untracked().trim());
+    };
+    let complete = Callback::new(move |search: String| {
+        let is_whole = search.ends_with(' ');
+        typed.set(search);
+        if is_whole {
+            run();
+        }
+    });
+    let offered = completions(feed.filter, typed, is_completing);
+    let choices = Choices::new("completions", offered, false, complete);
     // A search can read the whole store, so it waits for Enter. Clearing one is always quick.
     let on_input = move |event| {
         typed.set(event_target_value(&event));
+        is_completing.set(!typed.read_untracked().is_empty() && !typed.read_untracked().ends_with(' '));
         if typed.read_untracked().is_empty() {
             navigation.set(Key::Search, "");
         }
     };
     let submit = move |submit: SubmitEvent| {
         submit.prevent_default();
-        navigation.set(Key::Search, typed.get_untracked().trim());
+        run();
     };
-    let leave_on_escape = move |key: KeyboardEvent| {
-        if key.key() == "Escape" && !key.is_composing() {
-            key.prevent_default();
-            input.get_untracked().map(|input| input.blur());
+    let on_key = move |key: KeyboardEvent| {
+        match key.key().as_str() {
+            _ if key.is_composing() => return,
+            "Escape" if offered.read_untracked().is_empty() => {
+                _ = input.get_untracked().map(|input| input.blur())
+            }
+            "Escape" => is_completing.set(false),
+            "ArrowDown" if !is_completing.get_untracked() => is_completing.set(true),
+            _ => return choices.on_key(&key),
         }
+        key.prevent_default();
     };
     let is_applied = move || typed.read().trim() == applied.get().unwrap_or_default().trim();
     let is_invalid = move || feed.error.read().as_ref().is_some_and(|error| error.query.is_some());
@@ -53,14 +73,19 @@ pub fn search_box(feed: Feed) -> AnyView {
                 placeholder=t.search_placeholder()
                 aria-label=t.search()
                 aria-invalid=move || is_invalid().to_string()
+                aria-autocomplete="list"
+                aria-controls=choices.id
+                aria-activedescendant=move || choices.active_id()
                 autocomplete="off"
                 spellcheck="false"
                 value=typed.get_untracked()
                 prop:value=typed
                 node_ref=input
                 on:input=on_input
-                on:keydown=leave_on_escape
+                on:keydown=on_key
+                on:blur=move |_| is_completing.set(false)
             />
+            {choices.view(t.completions())}
             <kbd hidden=is_applied>"Enter"</kbd>
             {syntax_card()}
         </form>

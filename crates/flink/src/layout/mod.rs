@@ -31,6 +31,9 @@ pub fn lay_out(graph: &mut Graph) {
     for node in &mut graph.nodes {
         node.label = label::shorten(&node.name);
     }
+    for chain in &mut graph.chains {
+        chain.label = label::shorten(&chain.name);
+    }
     let Levels { mut outer, inner, node_slots } = Levels::of(graph);
     let insides: Vec<_> = inner.iter().map(|inside| arrange(inside, Loose::Row)).collect();
     for ((size, chain), inside) in outer.sizes.iter_mut().zip(&graph.chains).zip(&insides) {
@@ -60,12 +63,21 @@ pub fn lay_out(graph: &mut Graph) {
     }
 }
 
+/// Takes the nodes out of every chain. An edge that left from one of them leaves from its chain.
+pub fn fold_chains(graph: &mut Graph) {
+    let inside = graph.nodes.extract_if(.., |node| node.chain.is_some());
+    let chain_of: HashMap<_, _> = inside.filter_map(|node| Some((node.id, node.chain?))).collect();
+    graph.edges.retain_mut(|edge| {
+        for end in [&mut edge.from, &mut edge.to] {
+            *end = chain_of.get(end).unwrap_or(end).clone();
+        }
+        edge.from != edge.to
+    });
+}
+
 fn chain_size(chain: &Chain, inside: &Drawing) -> Size {
-    let content_width = if inside.frames.is_empty() {
-        label::width(&label::shorten(&chain.name)) + COUNTS_WIDTH
-    } else {
-        inside.size.width
-    };
+    let content_width =
+        if inside.frames.is_empty() { label::width(&chain.label) + COUNTS_WIDTH } else { inside.size.width };
     Size {
         width: (content_width + 2.0 * Chain::PADDING).max(Chain::MIN_WIDTH),
         height: Chain::HEADER_HEIGHT + inside.size.height + Chain::FOOTER_HEIGHT,

@@ -3,12 +3,14 @@
 use super::{Comparison, Expr, Fault, NumberField, Pattern, Regex, TextField};
 use crate::Level;
 
-pub(super) enum Field {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Field {
     Level,
     Number(NumberField),
     Text(TextField),
     Exception,
     Has,
+    Wording,
 }
 
 /// A term's text, as it was written.
@@ -36,11 +38,12 @@ impl Field {
             "stream" => Self::Text(TextField::Stream),
             "exception" => Self::Exception,
             "has" => Self::Has,
+            "pattern" => Self::Wording,
             _ => return None,
         })
     }
 
-    pub fn with(self, value: Value) -> Result<Expr, Fault> {
+    pub(super) fn with(self, value: Value) -> Result<Expr, Fault> {
         let text = match &value {
             Value::Bare(text) if text.is_empty() => return Err(Fault::MissingValue),
             Value::Bare(text) | Value::Quoted(text) => text.as_str(),
@@ -55,6 +58,7 @@ impl Field {
                 bound.parse().map(|number| Expr::Number(field, comparison, number)).or(Err(Fault::BadNumber))
             }
             Self::Has => (text == "stack").then_some(Expr::HasStack).ok_or(Fault::BadHas),
+            Self::Wording => Ok(Expr::Wording(text.into())),
             Self::Text(field) => Ok(Expr::Field(field, value.into())),
             Self::Exception => Ok(Expr::Exception(value.into())),
         }

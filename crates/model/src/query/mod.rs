@@ -9,11 +9,43 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Level, limits};
 
+pub use field::Field;
 pub use parser::parse;
 
 /// Text as a phrase that matches just that text.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// The term that finds a pattern's records.
+pub fn pattern_term(pattern: &str) -> String {
+    format!("pattern:{}", quoted(pattern))
+}
+
+/// The term for just this text, in quotes only where it needs them.
+pub fn text_term(text: &str) -> String {
+    let is_plain = text.starts_with(char::is_alphanumeric)
+        && text.chars().all(|c| c.is_alphanumeric() || "._-$".contains(c))
+        && !["AND", "OR", "NOT"].contains(&text);
+    if is_plain { text.into() } else { quoted(text) }
+}
+
+/// The term for a field that has just this value.
+pub fn field_term(field: &str, value: &str) -> String {
+    format!("{field}:{}", text_term(value))
+}
+
+/// A search that also needs `term`.
+pub fn narrowed(search: &str, term: &str) -> String {
+    match search.trim() {
+        "" => term.into(),
+        search if search == term || search.ends_with(&format!(" {term}")) && !search.contains("OR") => {
+            search.into()
+        }
+        // Terms side by side bind tighter than `OR`.
+        search if search.split([' ', '(', ')']).any(|word| word == "OR") => format!("({search}) {term}"),
+        search => format!("{search} {term}"),
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +64,8 @@ pub enum Expr {
     /// A class named as an exception in the message.
     Exception(Pattern),
     HasStack,
+    /// The wording of the message's first line, as a list of patterns gives it.
+    Wording(String),
 }
 
 /// A regular expression, with its place in the search in case it does not compile.

@@ -110,6 +110,10 @@ impl Parser {
         let rest = &self.chars[self.at..];
         let colon = rest.iter().take_while(|c| !c.is_whitespace()).position(|c| *c == ':')?;
         let field = Field::named(&String::from_iter(&rest[..colon]))?;
+        // Logs do say `pattern:x`, and a pattern is always quoted.
+        if field == Field::Wording && rest.get(colon + 1) != Some(&'"') {
+            return None;
+        }
         self.at += colon + 1;
         Some(field)
     }

@@ -116,3 +116,22 @@ fn no_text_makes_the_parser_panic_or_point_outside_it() {
         assert_eq!(parse(&quoted(&search)), Ok(text(&search)));
     }
 }
+
+#[test]
+fn a_pattern_is_a_field_only_in_quotes() {
+    assert_eq!(parse(&pattern_term("say \"<#>\"")), Ok(Expr::Wording("say \"<#>\"".into())));
+    assert_eq!(parse("pattern:a*"), Ok(Expr::Text("pattern:a*".into())));
+}
+
+#[test]
+fn a_term_narrows_any_search_and_finds_just_its_value() {
+    assert_eq!(narrowed(" ", "a"), "a");
+    assert_eq!(narrowed("x a", "a"), "x a");
+    assert_eq!(narrowed("x OR a", "a"), "(x OR a) a");
+    assert_eq!(narrowed("ORDER", "-a"), "ORDER -a");
+    for value in ["a.b$C", "Map (1/2)#0", "a*", "/x/", "say \"hi\" \\", "“x”", "-5", "OR", "level:x"] {
+        assert_eq!(parse(&text_term(value)), Ok(Expr::Text(value.into())));
+        let expected = Expr::Field(TextField::Thread, Pattern::Plain(value.into()));
+        assert_eq!(parse(&field_term("thread", value)), Ok(expected));
+    }
+}

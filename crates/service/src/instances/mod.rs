@@ -11,12 +11,12 @@ mod register;
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use logvane_model::{Instance, InstanceView, Result};
+use logvane_model::{Graph, Instance, InstanceView, Result};
 
 pub(crate) use cache::IndexCache;
 pub(crate) use index::{Entry, Index};
 pub(crate) use launches::Launch;
-pub(crate) use placement::{Placement, Target};
+pub(crate) use placement::{Placement, Spot, Target};
 
 use crate::{Caller, Core, Right, Service};
 
@@ -44,6 +44,19 @@ impl Service {
                     .filter(|_| !core.recording)
                     .and_then(|job| core.clusters.job_page(job)),
             })
+        })
+        .await
+    }
+
+    /// Its graph with each chain closed, so that a large one fits the screen.
+    pub async fn folded_graph(&self, caller: &Caller, id: &str) -> Result<Graph> {
+        caller.require(Right::Read)?;
+        let id = id.to_owned();
+        self.blocking(move |core| {
+            let mut graph = Placement::load(&core.store, core.find_instance(&id)?.1)?.drawn_graph().clone();
+            logvane_flink::fold_chains(&mut graph);
+            logvane_flink::lay_out(&mut graph);
+            Ok(graph)
         })
         .await
     }

@@ -4,7 +4,9 @@
 use std::{collections::HashMap, sync::Arc};
 
 use logvane_flink::Plan;
-use logvane_model::{BUILD_NODE, Error, Graph, GraphOrigin, Notice, Owner, Place, Record, Result, Stream};
+use logvane_model::{
+    BUILD_NODE, Chain, Error, Graph, GraphOrigin, Notice, Owner, Place, Record, Result, Stream,
+};
 use logvane_store::{Directory, FactKey, OwnerScope, Store};
 
 use super::{
@@ -108,8 +110,18 @@ impl Placement {
         self.registered.as_ref().unwrap_or(&self.chains)
     }
 
-    pub fn chain_names(&self) -> impl Iterator<Item = &String> {
-        self.chains.chains.iter().map(|chain| &chain.name)
+    /// Flink's chains, also where a registered graph is drawn in their place.
+    pub fn chains(&self) -> &[Chain] {
+        &self.chains.chains
+    }
+
+    /// Where a node or a chain is.
+    pub fn spot_of(&self, id: &str) -> Spot {
+        if self.chain_name(id).is_some() {
+            Spot { chain: Some(id.into()), node: None }
+        } else {
+            Spot { chain: self.nodes.get(id).cloned().flatten(), node: Some(id.into()) }
+        }
     }
 
     pub fn streams(&self) -> impl Iterator<Item = Stream> {

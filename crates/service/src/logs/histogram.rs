@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use logvane_model::{Bucket, Error, Histogram, LogFilter, Result, Time, limits};
-use logvane_store::Search;
 
 use crate::{Caller, Right, Service};
 
@@ -36,18 +35,7 @@ impl Service {
         }
         self.searching(filter, move |core, selection| {
             let mut search = selection.search()?;
-            let Range { start, end } = search.times;
-            if start == Time::MIN || end == Time::MAX {
-                // With no matcher, summaries are enough to tell.
-                let unmatched = Search { matcher: Default::default(), ..search.clone() };
-                let stored = core
-                    .store
-                    .tally(&unmatched, None, limits::FLUME_COUNT_ROWS)?
-                    .times
-                    .unwrap_or(start..start);
-                search.times = (if start == Time::MIN { stored.start } else { start })
-                    ..(if end == Time::MAX { stored.end } else { end });
-            }
+            search.times = selection.span(&search, limits::FLUME_COUNT_ROWS)?;
             let step = step_for(&search.times, buckets);
             let tally = core.store.tally(&search, Some(step), limits::FLUME_COUNT_ROWS)?;
             let bucket = |number| {

@@ -1,21 +1,26 @@
 //! Reading logs: pages, counts, histograms and the live tail, all from one [`Selection`].
 
+mod export;
 mod flume_watch;
 mod histogram;
+mod hits;
+mod patterns;
 mod progress;
 mod selection;
 mod tail;
 mod turns;
+mod values;
 
 use std::sync::Arc;
 
 use logvane_model::{Count, Error, LogFilter, LogPage, Order, PageRequest, RecordId, Result, limits};
 
+pub(crate) use patterns::patterns_of;
 pub(crate) use progress::ProgressCache;
 pub use tail::Tail;
 pub(crate) use turns::Turns;
 
-use self::selection::Selection;
+pub(crate) use self::selection::Selection;
 use crate::{Caller, Core, Right, Service};
 
 impl Service {
@@ -26,7 +31,7 @@ impl Service {
             return Err(Error::invalid("`limit` is 0; ask for at least one record, or for a count"));
         }
         check_limit(limit)?;
-        self.searching(filter, move |_, selection| selection.read_page(page.order, page.cursor, limit)).await
+        self.searching(filter, move |_, selection| selection.read_page(selection.search()?, page)).await
     }
 
     pub async fn count(&self, caller: &Caller, filter: LogFilter) -> Result<Count> {
@@ -49,7 +54,11 @@ impl Core {
         cursor: Option<RecordId>,
         limit: usize,
     ) -> Result<LogPage> {
-        Selection::new(self, filter)?.read_page(order, cursor, limit)
+        let mut selection = Selection::new(self, filter)?;
+        selection.read_page(
+            selection.search()?,
+            PageRequest { limit: Some(limit), order, cursor, ..PageRequest::default() },
+        )
     }
 
     pub(crate) fn count(self: &Arc<Self>, filter: &LogFilter) -> Result<Count> {

@@ -6,11 +6,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use logvane_model::{Result, SourceId};
-use logvane_store::{FactKey, Progress};
+use logvane_model::{Marks, Result, SourceId};
+use logvane_store::{FLUME_SOURCE, FactKey, Progress};
 use parking_lot::Mutex;
 
-use crate::Core;
+use crate::{Caller, Core, Right, Service};
+
+/// Offsets can have gaps, so a mark is not always reached.
+const STORING_TAKES: Duration = Duration::from_secs(8);
+const ASK_EVERY: Duration = Duration::from_millis(100);
 
 pub type Durable = BTreeMap<SourceId, Stored>;
 
@@ -28,6 +32,23 @@ pub struct ProgressCache(Mutex<Option<(Instant, Arc<Durable>)>>);
 impl ProgressCache {
     pub fn clear(&self) {
         *self.0.lock() = None;
+    }
+}
+
+impl Service {
+    /// Waits until history has what a tail has passed. A tail is ahead of the store by a few seconds at most.
+    pub async fn await_stored(&self, caller: &Caller, mut marks: Marks) -> Result<()> {
+        caller.require(Right::Read)?;
+        let deadline = Instant::now() + STORING_TAKES;
+        marks.remove(&FLUME_SOURCE);
+        while !marks.is_empty() && Instant::now() < deadline {
+            let durable = self.blocking(|core| core.durable(ASK_EVERY)).await?;
+            marks.retain(|source, mark| durable.get(source).map_or(0, |stored| stored.next) < *mark);
+            if !marks.is_empty() {
+                tokio::time::sleep(ASK_EVERY).await;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -4,12 +4,13 @@ use std::{
     collections::{HashMap, hash_map},
     ops::Range,
     sync::Arc,
+    time::{Duration, Instant},
 };
 
 use jiff::tz::TimeZone;
 use logvane_model::{
-    Count, Error, Level, LogFilter, LogPage, Notice, Order, Owner, Place, Record, RecordId, Result, Stream,
-    Time, limits,
+    Count, Error, Level, LogFilter, LogPage, Notice, Order, Owner, PageRequest, Place, Record, Result,
+    Searched, Stream, Time, limits,
     query::{self, Comparison, Expr, NumberField, Pattern, TextField},
 };
 use logvane_store::{Cancel, Found, Hit, Matcher, OwnerScope, Search};
@@ -29,6 +30,8 @@ pub struct Selection {
     times: Range<Time>,
     /// Ends its searches early.
     pub cancel: Cancel,
+    /// Whether records get their highlights.
+    pub highlight: bool,
     index: Arc<Index>,
     /// What is selected in which instances. `None` is everything, also lines of no instance.
     targets: Option<Vec<Selected>>,
@@ -44,6 +47,7 @@ impl Selection {
             matcher: Arc::new(matcher(&filter)?),
             times: times(&filter)?,
             cancel: Cancel::default(),
+            highlight: false,
             filter,
             index: Arc::default(),
             targets: None,
@@ -59,12 +63,20 @@ impl Selection {
         let load = |entry| Placement::load(&core.store, entry).map(Arc::new);
         if let Some(id) = &self.filter.instance {
             let (index, entry) = core.find_instance(id)?;
+            if self.filter.pipeline.as_ref().is_some_and(|name| entry.pipeline.as_ref() != Some(name)) {
+                return Err(Error::invalid(format!(
+                    "{id} is not of that pipeline; give only one of the two"
+                )));
+            }
             let placement = load(entry)?;
             let target = node.map_or(Ok(Target::Instance), |node| placement.target(node))?;
             (self.index, self.targets) = (index, Some(vec![(placement, vec![target])]));
         } else {
             self.index = core.index()?;
-            self.targets = node.map(|node| targets_everywhere(&self.index, node, load)).transpose()?;
+            let pipeline = self.filter.pipeline.as_deref();
+            let is_narrowed = node.is_some() || pipeline.is_some();
+            self.targets =
+                is_narrowed.then(|| targets_in_all(&self.index, pipeline, node, load)).transpose()?;
         }
         let placements = self.targets.iter().flatten().map(|(placement, _)| placement);
         self.placements =
@@ -116,9 +128,48 @@ impl Selection {
         notices
     }
 
-    pub fn read_page(&mut self, order: Order, cursor: Option<RecordId>, limit: usize) -> Result<LogPage> {
-        let found = self.core.store.page(&self.search()?, order, cursor, limit)?;
-        self.page(found)
+    /// The instance, where just one is selected.
+    pub fn placement(&self) -> Option<Arc<Placement>> {
+        self.filter
+            .instance
+            .as_ref()
+            .and(self.targets.as_ref()?.first())
+            .map(|(placement, _)| placement.clone())
+    }
+
+    /// The times of the selected records, whether they match or not. Summaries are enough to tell.
+    pub fn span(&self, search: &Search, flume_rows: usize) -> Result<Range<Time>> {
+        let Range { start, end } = search.times;
+        if start > Time::MIN && end < Time::MAX {
+            return Ok(start..end);
+        }
+        let unmatched = Search { matcher: Default::default(), ..search.clone() };
+        let stored = self.core.store.tally(&unmatched, None, flume_rows)?.times.unwrap_or(start..start);
+        Ok((if start == Time::MIN { stored.start } else { start })..(if end == Time::MAX {
+            stored.end
+        } else {
+            end
+        }))
+    }
+
+    pub fn read_page(&mut self, search: Search, request: PageRequest) -> Result<LogPage> {
+        let PageRequest { limit, order, cursor, patience_ms, highlight } = request;
+        let deadline = patience_ms.map(|millis| Instant::now() + Duration::from_millis(millis.into()));
+        let search = Search { deadline, ..search };
+        let Found { hits, more, paused, notices } =
+            self.core.store.page(&search, order, cursor, limit.unwrap_or(PageRequest::DEFAULT_LIMIT))?;
+        let next = paused.or(hits.last().filter(|_| more).map(|hit| hit.record.id));
+        let searched = paused.map(|cursor| self.progress(&search, order, cursor.time)).transpose()?;
+        self.highlight = highlight;
+        Ok(LogPage { records: self.records(hits)?, next, searched, notices: self.notices(notices) })
+    }
+
+    fn progress(&self, search: &Search, order: Order, to: Time) -> Result<Searched> {
+        let span = self.span(search, 0)?;
+        let (start, end) = (span.start.millis(), span.end.millis());
+        let done = if order == Order::Asc { to.millis() - start } else { end - to.millis() };
+        let percent = span.contains(&to).then(|| (done * 100 / (end - start)).min(99) as u8);
+        Ok(Searched { to, percent })
     }
 
     pub fn count(&self) -> Result<Count> {
@@ -128,11 +179,6 @@ impl Selection {
             at_least: tally.at_least,
             notices: self.notices(tally.notices),
         })
-    }
-
-    pub fn page(&mut self, Found { hits, more, notices }: Found) -> Result<LogPage> {
-        let next = hits.last().filter(|_| more).map(|hit| hit.record.id);
-        Ok(LogPage { records: self.records(hits)?, next, notices: self.notices(notices) })
     }
 
     /// Gives each record its instance, chain and node.
@@ -145,6 +191,9 @@ impl Selection {
                 }
                 (_, Place::Task(name)) => record.chain = Some(name.clone()),
                 _ => {}
+            }
+            if self.highlight {
+                record.highlights = self.matcher.highlights(&record.message);
             }
             if let Some(entry) = self.index.owning(&stream.owner) {
                 let placement = match self.placements.entry(entry.id.clone()) {
@@ -161,29 +210,38 @@ impl Selection {
     }
 }
 
-fn targets_everywhere(
+/// In every instance, or in every one of a pipeline.
+fn targets_in_all(
     index: &Index,
-    node: &str,
+    pipeline: Option<&str>,
+    node: Option<&str>,
     load: impl Fn(Arc<Entry>) -> Result<Arc<Placement>>,
 ) -> Result<Vec<Selected>> {
+    let is_wanted = |entry: &&Arc<Entry>| pipeline.is_none() || entry.pipeline.as_deref() == pipeline;
     let mut targets = Vec::new();
-    for entry in index.entries() {
+    for entry in index.entries().filter(is_wanted) {
         let placement = load(entry.clone())?;
-        targets.push((placement.clone(), placement.targets(node)));
-        targets.pop_if(|(_, found)| found.is_empty());
+        targets
+            .push((placement.clone(), node.map_or(vec![Target::Instance], |node| placement.targets(node))));
     }
-    if targets.is_empty() {
+    if let Some(name) = pipeline.filter(|_| targets.is_empty()) {
         return Err(Error::not_found(format!(
-            "no instance has a node or chain `{node}`; `logvane nodes INSTANCE` lists them"
+            "no pipeline is called `{name}`; `logvane instances` lists them"
         )));
     }
-    Ok(targets)
+    targets.retain(|(_, found)| !found.is_empty());
+    match node.filter(|_| targets.is_empty()) {
+        Some(node) => Err(Error::not_found(format!(
+            "no instance has a node or chain `{node}`; `logvane nodes INSTANCE` lists them"
+        ))),
+        None => Ok(targets),
+    }
 }
 
 /// A form sends the fields that were left empty too.
 fn without_blanks(mut filter: LogFilter) -> LogFilter {
-    let LogFilter { q, instance, node, process, level, since, until, subtask: _ } = &mut filter;
-    for field in [q, instance, node, process, level, since, until] {
+    let LogFilter { q, instance, pipeline, node, process, level, since, until, subtask: _ } = &mut filter;
+    for field in [q, instance, pipeline, node, process, level, since, until] {
         field.take_if(|text| text.trim().is_empty());
     }
     filter

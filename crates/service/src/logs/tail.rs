@@ -8,7 +8,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use logvane_model::{Error, Marks, Notice, Order, Result, SourceId, TailMessage, TailRequest, Time, limits};
+use logvane_model::{
+    Error, Marks, Notice, Order, PageRequest, Result, SourceId, TailMessage, TailRequest, Time, limits,
+};
 use logvane_store::{FLUME_SOURCE, Hit};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, watch};
@@ -21,6 +23,8 @@ const STORE_POLL: Duration = Duration::from_millis(500);
 /// How often the selection takes in new nodes and links.
 const RESOLVE_EVERY: Duration = Duration::from_secs(2);
 const HEARTBEAT: Duration = Duration::from_secs(10);
+/// Between the messages of a tail that is for a screen.
+const SCREEN_PACE: Duration = Duration::from_millis(100);
 
 pub struct Tail {
     service: Service,
@@ -31,6 +35,7 @@ pub struct Tail {
     history: Option<TailMessage>,
     /// `None` until the first message, which comes at once.
     sent: Option<Instant>,
+    pace: Duration,
 }
 
 struct Follower {
@@ -40,6 +45,8 @@ struct Follower {
     flume: Option<FlumeWatch>,
     /// The marks that moved since the last message.
     moved: Marks,
+    /// Records in one message.
+    most: Option<usize>,
 }
 
 /// What one round found.
@@ -47,18 +54,21 @@ struct Follower {
 pub(super) struct News {
     pub hits: Vec<Hit>,
     pub skipped_until: Option<Time>,
+    skipped: u64,
     notices: Vec<Notice>,
 }
 
 impl Service {
     pub async fn tail(&self, caller: &Caller, request: TailRequest) -> Result<Tail> {
         caller.require(Right::Read)?;
-        check_limit(request.backlog)?;
+        check_limit(request.backlog.max(request.most.unwrap_or(0)))?;
+        let (most, pace) = (request.most.map(|most| most.max(1)), request.most.map(|_| SCREEN_PACE));
         let (seat, woken) = (self.0.turns.seat_follower()?, self.0.live.follow());
         let start = move |core: &Arc<Core>| {
             // Read first, so that the selection knows every stream that has records below the marks.
             let durable = core.durable(Duration::ZERO)?;
             let mut selection = Selection::new(core, &request.filter)?;
+            selection.highlight = request.highlight;
             let mut flume = FlumeWatch::start(core, &selection, request.resume.as_ref())?;
             let (marks, history) = match request.resume {
                 Some(marks) => (marks, None),
@@ -68,15 +78,24 @@ impl Service {
                     let mut search = selection.search()?;
                     let below = marks.iter().map(|(source, mark)| (*source, 0..*mark));
                     search.positions = Some(below.chain([(FLUME_SOURCE, 0..u64::MAX)]).collect());
-                    let page =
-                        selection.page(core.store.page(&search, Order::Desc, None, request.backlog)?)?;
+                    let TailRequest { backlog, patience_ms, highlight, .. } = request;
+                    let newest = PageRequest {
+                        limit: Some(backlog),
+                        patience_ms,
+                        highlight,
+                        ..PageRequest::default()
+                    };
+                    let page = selection.read_page(search, newest)?;
                     marks.extend(
                         flume.as_mut().map(|flume| flume.note(page.records.iter().map(|record| record.id))),
                     );
                     (marks.clone(), Some(TailMessage::History { page, marks }))
                 }
             };
-            Ok((Follower { selection, resolved: Instant::now(), marks, flume, moved: Marks::new() }, history))
+            Ok((
+                Follower { selection, resolved: Instant::now(), marks, flume, moved: Marks::new(), most },
+                history,
+            ))
         };
         let (follower, history) = self.blocking(start).await?;
         Ok(Tail {
@@ -87,6 +106,7 @@ impl Service {
             woken,
             history,
             sent: None,
+            pace: pace.unwrap_or_default(),
         })
     }
 }
@@ -98,6 +118,9 @@ impl Tail {
         if let Some(history) = self.history.take() {
             self.sent = Some(Instant::now());
             return Ok(history);
+        }
+        if let Some(early) = self.sent.and_then(|sent| self.pace.checked_sub(sent.elapsed())) {
+            tokio::time::sleep(early).await;
         }
         loop {
             self.service.confirm(&self.caller).await?;
@@ -154,6 +177,10 @@ impl Follower {
             self.moved.extend(flume.look(core, &mut self.selection, &mut news)?);
         }
         news.hits.sort_unstable_by_key(|hit| hit.record.id);
+        for hit in news.hits.drain(..news.hits.len().saturating_sub(self.most.unwrap_or(usize::MAX))) {
+            news.skipped += 1;
+            news.skipped_until = news.skipped_until.max(Some(hit.record.time));
+        }
         let records = self.selection.records(news.hits)?;
 
         let reached = recent.iter().map(|(source, new)| (*source, new.next));
@@ -163,12 +190,13 @@ impl Follower {
                 self.moved.insert(source, next);
             }
         }
-        let News { skipped_until, notices, .. } = news;
+        let News { skipped_until, skipped, notices, .. } = news;
         let has_news = !records.is_empty() || !notices.is_empty();
         Ok((has_news || must_answer).then(|| TailMessage::Records {
             records,
             marks: std::mem::take(&mut self.moved),
             skipped_until,
+            skipped: (skipped > 0).then_some(skipped),
             notices,
         }))
     }
@@ -191,8 +219,10 @@ impl Follower {
         search.times.start =
             search.times.start.max(days_with_news.min().map_or(Time::MIN, Time::start_of_day));
         search.positions = Some(behind.clone());
-        let found = core.store.page(&search, Order::Desc, None, limits::PAGE_RECORDS)?;
+        let found = core.store.page(&search, Order::Desc, None, self.most.unwrap_or(limits::PAGE_RECORDS))?;
         let skipped_until = found.hits.last().filter(|_| found.more).map(|hit| hit.record.time);
-        Ok(News { hits: found.hits, skipped_until, notices: found.notices })
+        let matching = if found.more { core.store.tally(&search, None, 0)?.total().total() } else { 0 };
+        let skipped = matching.saturating_sub(found.hits.len() as u64);
+        Ok(News { hits: found.hits, skipped_until, skipped, notices: found.notices })
     }
 }

@@ -52,13 +52,22 @@ impl Turns {
 
 impl Service {
     /// Runs a read in its turn. Only one with a search in it can be heavy, so only those wait.
-    /// It ends soon after its caller stops waiting for it, as when a request's socket closes.
     pub(super) async fn searching<T: Send + 'static>(
         &self,
         filter: LogFilter,
         read: impl FnOnce(&Arc<Core>, &mut Selection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let is_heavy = filter.q.as_ref().is_some_and(|search| !search.trim().is_empty());
+        self.reading(filter, is_heavy, read).await
+    }
+
+    /// The read ends soon after its caller stops waiting for it, as when a request's socket closes.
+    pub(crate) async fn reading<T: Send + 'static>(
+        &self,
+        filter: LogFilter,
+        is_heavy: bool,
+        read: impl FnOnce(&Arc<Core>, &mut Selection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let turn = if is_heavy { Some(self.0.turns.take_turn().await?) } else { None };
         let unwanted = self.0.stopping.child_token();
         let _while_awaited = unwanted.clone().drop_guard();

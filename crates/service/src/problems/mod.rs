@@ -10,13 +10,14 @@ use std::{
     sync::Arc,
 };
 
-use logvane_model::{Error, LogFilter, Problem, ProblemFilter, ProblemList, ProblemPlace, Result, Time};
+use logvane_model::{
+    Error, LogFilter, Problem, ProblemFilter, ProblemList, ProblemPlace, Result, SPARKLINE_STEPS, Time,
+};
 
 pub(crate) use occurrences::Occurrences;
 
 use crate::{Caller, Core, Right, Service, instances::Entry};
 
-const SPARKLINE_STEPS: i64 = 24;
 const PIPELINE_INSTANCES: usize = 20;
 /// Earlier instances that a problem must be absent from to be new.
 const EARLIER_INSTANCES: usize = 3;
@@ -84,13 +85,13 @@ impl Core {
                         id: occurrence.signature.to_string(),
                         failure: kind.failure.clone(),
                         first: occurrence.time,
-                        sparkline: vec![0; SPARKLINE_STEPS as usize],
+                        sparkline: vec![0; SPARKLINE_STEPS],
                         is_new: position == 0 && !before.is_empty() && before.iter().all(was_absent),
                         lines: kind.is_logged.then_some(lines),
                         ..Problem::default()
                     })
                 });
-                let step = (occurrence.time.millis() - from.millis()) * SPARKLINE_STEPS
+                let step = (occurrence.time.millis() - from.millis()) * SPARKLINE_STEPS as i64
                     / (to.millis() - from.millis());
                 group.add(&entry.id, occurrence, step as usize);
             }

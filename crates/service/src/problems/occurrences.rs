@@ -72,7 +72,7 @@ pub struct Fall {
 }
 
 impl Core {
-    pub(super) fn occurrences_of(self: &Arc<Self>, entry: &Arc<Entry>) -> Result<Arc<Occurrences>> {
+    pub(crate) fn occurrences_of(self: &Arc<Self>, entry: &Arc<Entry>) -> Result<Arc<Occurrences>> {
         self.occurrences.get_or(&entry.id, || {
             let mut gathering = Gathering {
                 placement: Placement::load(&self.store, entry.clone())?,

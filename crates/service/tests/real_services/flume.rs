@@ -97,7 +97,7 @@ async fn the_table_is_written_byte_for_byte_as_flume_does_and_reads_as_one_log_w
     let histogram = reading.histogram(ME, filter.clone(), None).await.unwrap();
     assert_eq!(histogram.buckets.iter().map(|bucket| bucket.count).sum::<u64>(), 200);
     let (mut records, mut page) =
-        (Vec::new(), PageRequest { limit: Some(7), order: Order::Asc, cursor: None });
+        (Vec::new(), PageRequest { limit: Some(7), order: Order::Asc, ..PageRequest::default() });
     while records.is_empty() || page.cursor.is_some() {
         let found = reading.logs(ME, filter.clone(), page).await.unwrap();
         records.extend(found.records);

@@ -109,7 +109,7 @@ async fn stored(service: &Service, count: u64) -> Vec<Record> {
     let counted = async || service.count(ME, LogFilter::default()).await.unwrap().count;
     eventually("all records are stored", async || counted().await >= count).await;
     assert_eq!(counted().await, count);
-    let page = PageRequest { limit: Some(10_000), order: Order::Asc, cursor: None };
+    let page = PageRequest { limit: Some(10_000), order: Order::Asc, ..PageRequest::default() };
     service.logs(ME, LogFilter::default(), page).await.unwrap().records
 }
 

@@ -27,7 +27,12 @@ async fn the_tail_joins_history_with_no_gap_or_repeat_across_reconnects_and_serv
             service.stop().await;
             service = serve(&hbase_store(&table), topic.settings()).await;
         }
-        let request = TailRequest { filter: filter.clone(), backlog: 10_000, resume: resume.clone() };
+        let request = TailRequest {
+            filter: filter.clone(),
+            backlog: 10_000,
+            resume: resume.clone(),
+            ..TailRequest::default()
+        };
         let (mut tail, enough) = (service.tail(ME, request).await.unwrap(), (seen.len() + 300).min(2000));
         while seen.len() < enough {
             let (records, marks) = match tail.next().await.unwrap() {

@@ -18,7 +18,7 @@ async fn a_tail_resumes_from_positions_so_a_late_line_is_not_missed() {
     let setup = Setup::watching(&[]).await;
     let mut lines = ["old", "shown"].map(|message| keyed_line("run.1", "main", message)).to_vec();
     setup.import(&lines);
-    let request = TailRequest { filter: filter("run", "1"), backlog: 1, resume: None };
+    let request = TailRequest { filter: filter("run", "1"), backlog: 1, ..TailRequest::default() };
     let (mut tail, mut marks) = (setup.service.tail(ME, request.clone()).await.unwrap(), Marks::new());
     assert_eq!(next_messages(&mut tail, &mut marks).await, ["shown"]);
 

@@ -7,6 +7,7 @@ mod flink;
 mod instances;
 mod logs;
 mod problems;
+mod viewing;
 
 use std::{io::Write, sync::Arc, time::Duration};
 

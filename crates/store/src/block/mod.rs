@@ -15,7 +15,7 @@ pub use builder::BlockBuilder;
 pub(crate) use codec::{Template, Word};
 pub use key::StreamId;
 pub(crate) use key::{BlockKey, End, hash_of};
-pub(crate) use messages::Messages;
+pub(crate) use messages::{Messages, PLAIN};
 pub(crate) use overlap::{Part, visible_parts};
 pub use rows::Rows;
 pub(crate) use rows::{Damaged, Extent};

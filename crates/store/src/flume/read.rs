@@ -13,7 +13,8 @@ use super::{
     key::{RowKey, boundary, whereabouts_of},
 };
 use crate::{
-    BlockBuilder, Hit, Result, Rows, Search, StoreError, Tally,
+    BlockBuilder, Result, Rows, Search, StoreError,
+    block::Damaged,
     engine::{Entry, gateway::Scan},
     search::{Best, Window},
 };
@@ -74,49 +75,36 @@ impl FlumeTable {
         while let Some(rows) = walk.next(best.times(search), limit)? {
             search.cancel.check()?;
             best.offer(&[(&rows, &matching(search, &rows))]);
+            // A short scan is no cause to stop, or a quiet stream could never fill its page.
+            if limit == ROWS_PER_SCAN && rows.len() > 0 && !walk.ended {
+                let reached =
+                    if best.order == Order::Asc { rows.extent.latest } else { rows.extent.earliest };
+                best.pause_if_late(search, Time::from_millis(reached));
+            }
             limit = (limit * 2).min(ROWS_PER_SCAN);
         }
         Ok(())
     }
 
-    pub fn tally(
+    /// Gives `take` the matching rows among the newest `rows_left`, and says whether there are more rows.
+    pub(crate) fn visit(
         &self,
         stream: &Stream,
         search: &Search,
         change_over: Option<Time>,
         mut rows_left: usize,
-        tally: &mut Tally,
-    ) -> Result<()> {
+        mut take: impl FnMut(&Rows, &[u32]) -> Result<ControlFlow<()>, Damaged>,
+    ) -> Result<bool> {
         let mut walk = self.walk(stream, Order::Desc, change_over)?;
         while rows_left > 0 {
             search.cancel.check()?;
             let limit = rows_left.min(ROWS_PER_SCAN);
-            let Some(rows) = walk.next(search.times.clone(), limit)? else { return Ok(()) };
-            tally
-                .add_rows(&rows, &matching(search, &rows))
-                .or(Err(StoreError::Damaged("a Flume row".into())))?;
-            rows_left -= limit;
+            let Some(rows) = walk.next(search.times.clone(), limit)? else { return Ok(false) };
+            let flow =
+                take(&rows, &matching(search, &rows)).or(Err(StoreError::Damaged("a Flume row".into())))?;
+            rows_left = if flow.is_break() { 0 } else { rows_left - limit };
         }
-        tally.at_least |= !walk.ended;
-        Ok(())
-    }
-
-    pub fn visit(
-        &self,
-        stream: &Stream,
-        search: &Search,
-        change_over: Option<Time>,
-        take: &mut impl FnMut(Vec<Hit>) -> ControlFlow<()>,
-    ) -> Result<ControlFlow<()>> {
-        let mut walk = self.walk(stream, Order::Desc, change_over)?;
-        while let Some(rows) = walk.next(search.times.clone(), ROWS_PER_SCAN)? {
-            search.cancel.check()?;
-            let hits = search.hits_in(&rows);
-            if !hits.is_empty() && take(hits).is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
-        }
-        Ok(ControlFlow::Continue(()))
+        Ok(!walk.ended)
     }
 
     fn walk(&self, stream: &Stream, order: Order, change_over: Option<Time>) -> Result<Walk<'_>> {

@@ -9,12 +9,16 @@ use regex::{Regex, escape};
 
 use super::{
     clues::build,
-    text::{TextTest, keep_by_index, keep_by_message},
+    text::{TextTest, keep_by_index, keep_by_message, keep_fitting},
+    values::{number_in, text_in},
 };
 use crate::{
     Rows,
     block::{Damaged, Summary},
 };
+
+/// More would only slow down whoever draws them.
+const MOST_HIGHLIGHTS: usize = 64;
 
 /// A compiled search. The default matches every record.
 #[derive(Debug)]
@@ -31,6 +35,7 @@ enum Test {
     Text(TextTest),
     Exception(Regex),
     HasStack,
+    Wording(String),
 }
 
 impl Default for Matcher {
@@ -47,6 +52,22 @@ impl Matcher {
     /// Keeps the rows that match. Both lists ascend.
     pub(crate) fn filter(&self, rows: &Rows, candidates: Vec<u32>) -> Result<Vec<u32>, Damaged> {
         self.0.filter(rows, candidates)
+    }
+
+    /// Where in a message the text that is searched for stands, in order and with no overlap.
+    pub fn highlights(&self, message: &str) -> Vec<[usize; 2]> {
+        let mut spans = Vec::new();
+        self.0.find_text(message, true, &mut spans);
+        spans.sort_unstable();
+        spans.dedup_by(|[start, end], [_, before]| {
+            let overlaps = start <= before;
+            if overlaps {
+                *before = (*before).max(*end);
+            }
+            overlaps
+        });
+        spans.truncate(MOST_HIGHLIGHTS);
+        spans
     }
 
     /// Whether a block with this summary can be passed over.
@@ -97,7 +118,22 @@ impl Test {
             }
             Expr::Exception(pattern) => Self::Exception(field_regex(pattern, CLASS_NAME)?),
             Expr::HasStack => Self::HasStack,
+            Expr::Wording(pattern) => Self::Wording(pattern.clone()),
         })
+    }
+
+    fn find_text(&self, message: &str, is_wanted: bool, spans: &mut Vec<[usize; 2]>) {
+        match self {
+            Self::All(tests) | Self::Any(tests) => {
+                tests.iter().for_each(|test| test.find_text(message, is_wanted, spans));
+            }
+            Self::Not(test) => test.find_text(message, !is_wanted, spans),
+            Self::Text(test) if is_wanted => {
+                let found = test.regex.find_iter(message).filter(|found| !found.is_empty());
+                spans.extend(found.take(MOST_HIGHLIGHTS).map(|found| [found.start(), found.end()]));
+            }
+            _ => {}
+        }
     }
 
     /// Cheap tests go first, and those of cost 0 never unpack a block's text.
@@ -106,7 +142,7 @@ impl Test {
             Self::All(tests) | Self::Any(tests) => tests.iter().map(Self::cost).max().unwrap_or(0),
             Self::Not(test) => test.cost(),
             Self::Level(..) | Self::Number(..) | Self::Field(..) | Self::HasStack => 0,
-            Self::Exception(_) => 1,
+            Self::Exception(_) | Self::Wording(_) => 1,
             Self::Text(_) => 2,
         }
     }
@@ -162,6 +198,7 @@ impl Test {
                 keep_by_index(&mut candidates, passing, || rows.origin_of())?;
             }
             Self::Text(test) => test.keep_matching(rows, &mut candidates)?,
+            Self::Wording(pattern) => keep_fitting(pattern, rows, &mut candidates)?,
             Self::Exception(regex) => {
                 self.keep_shapes(rows, &mut candidates)?;
                 keep_by_message(rows, &mut candidates, |messages, row| {
@@ -184,26 +221,13 @@ impl Test {
     }
 
     fn passes_origin(&self, origin: &Origin<'_>) -> bool {
-        let (field, regex) = match self {
+        match self {
             Self::Number(field, comparison, bound) => {
-                let value = if *field == NumberField::Subtask { origin.subtask } else { origin.attempt };
-                return value.is_some_and(|value| comparison.holds(value, *bound));
+                number_in(origin, *field).is_some_and(|value| comparison.holds(value, *bound))
             }
-            Self::Field(field, regex) => (field, regex),
-            _ => return false,
-        };
-        let value = match field {
-            TextField::Thread => origin.thread,
-            TextField::Process => origin.process,
-            TextField::Host => origin.host,
-            TextField::Container => origin.container,
-            TextField::Stream => origin.stdio.map_or("", |stdio| stdio.name()),
-            TextField::Mdc(key) => {
-                origin.mdc.iter().find(|(name, _)| name == key).map_or("", |(_, value)| value)
-            }
-            TextField::Logger => "",
-        };
-        !value.is_empty() && regex.is_match(value)
+            Self::Field(field, regex) => text_in(origin, field).is_some_and(|value| regex.is_match(value)),
+            _ => false,
+        }
     }
 }
 

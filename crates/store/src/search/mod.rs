@@ -6,21 +6,25 @@ mod matcher;
 mod page;
 mod tally;
 mod text;
+mod values;
 mod visit;
+mod wordings;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
     ops::Range,
     sync::Arc,
+    time::Instant,
 };
 
 use foldhash::HashSet;
-use logvane_model::{Notice, Place, Record, SourceId, Stream, Time};
+use logvane_model::{Notice, Place, Record, RecordId, SourceId, Stream, Time};
 
 pub use matcher::Matcher;
 pub(crate) use page::Best;
 pub use tally::Tally;
+pub use wordings::{Usage, Wordings};
 
 use crate::{
     Directory, Result, Rows, StoreError,
@@ -93,6 +97,8 @@ pub struct Search {
     /// If given, only these positions of these sources.
     pub positions: Option<BTreeMap<SourceId, Range<u64>>>,
     pub cancel: Cancel,
+    /// From then on a page ends as soon as it has come some way.
+    pub deadline: Option<Instant>,
 }
 
 impl Search {
@@ -106,6 +112,7 @@ impl Search {
             times: Self::ALL_TIME,
             positions: None,
             cancel: Cancel::default(),
+            deadline: None,
         }
     }
 
@@ -160,6 +167,8 @@ pub struct Found {
     pub hits: Vec<Hit>,
     /// More records follow the last one.
     pub more: bool,
+    /// The deadline passed, and the search goes on from this cursor.
+    pub paused: Option<RecordId>,
     pub notices: Vec<Notice>,
 }
 

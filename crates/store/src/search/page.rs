@@ -2,7 +2,7 @@
 //!
 //! Blocks are opened nearest first, and only while they can still beat the worst record kept.
 
-use std::{cmp::Ordering, collections::BTreeMap, ops::Range};
+use std::{cmp::Ordering, collections::BTreeMap, ops::Range, time::Instant};
 
 use logvane_model::{Notice, Order, RecordId, Time, limits};
 
@@ -29,6 +29,8 @@ pub(crate) struct Best {
     bytes: usize,
     /// The nearest record that did not fit. Nothing beyond it is of interest.
     cut: Option<RecordId>,
+    /// The cut that the deadline made, and the cursor that goes on from it.
+    pause: Option<(RecordId, RecordId)>,
 }
 
 impl Best {
@@ -47,9 +49,25 @@ impl Best {
             Order::Asc => (self.cursor, self.cut),
             Order::Desc => (self.cut, self.cursor),
         };
-        let open =
-            oldest.map_or(Time::MIN, |id| id.time)..newest.map_or(Time::MAX, |id| id.time.plus_millis(1));
+        // Neither end is wanted itself, which can rule out its whole millisecond.
+        let start = |id: RecordId| id.time.plus_millis((id == RecordId::last_at(id.time)).into());
+        let end = |id: RecordId| id.time.plus_millis((id != RecordId::first_at(id.time)).into());
+        let open = oldest.map_or(Time::MIN, start)..newest.map_or(Time::MAX, end);
         overlap(&open, &search.times)
+    }
+
+    /// Past the deadline, ends the page before `unread`, the nearest time that is not searched yet.
+    /// It does so only if the next page then starts further on.
+    pub fn pause_if_late(&mut self, search: &Search, unread: Time) {
+        let (cut, next) = match self.order {
+            Order::Asc => (RecordId::first_at(unread), RecordId::last_at(unread.plus_millis(-1))),
+            Order::Desc => (RecordId::last_at(unread), RecordId::first_at(unread.plus_millis(1))),
+        };
+        let is_late = search.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if is_late && self.wants(&cut) && self.wants(&next) && search.times.contains(&next.time) {
+            (self.cut, self.pause) = (Some(cut), Some((cut, next)));
+            self.trim();
+        }
     }
 
     /// Takes the best of some blocks' matching rows, and says for each block whether it could be read.
@@ -113,7 +131,8 @@ impl Best {
         if self.order == Order::Desc {
             hits.reverse();
         }
-        Found { hits, more: self.cut.is_some(), notices }
+        let paused = self.pause.filter(|(cut, _)| self.cut == Some(*cut)).map(|(_, next)| next);
+        Found { hits, more: self.cut.is_some(), paused, notices }
     }
 }
 
@@ -127,13 +146,18 @@ impl Store {
         limit: usize,
     ) -> Result<Found> {
         self.in_passes(search, |pass| {
-            let mut best = Best { order, limit, cursor, hits: BTreeMap::new(), bytes: 0, cut: None };
+            let mut best =
+                Best { order, limit, cursor, hits: BTreeMap::new(), bytes: 0, cut: None, pause: None };
             let mut notices = Vec::new();
             let mut days = Vec::from_iter(pass.days(&best.times(search)));
             if order == Order::Desc {
                 days.reverse();
             }
-            for day in days {
+            for (number, day) in days.into_iter().enumerate() {
+                if number > 0 {
+                    let (start, end) = (Time::start_of_day(day), Time::start_of_day(day + 1));
+                    best.pause_if_late(search, if order == Order::Asc { start } else { end.plus_millis(-1) });
+                }
                 pass.page_of_day(day, &mut best, &mut notices)?;
             }
             if let Some(flume) = &self.flume {
@@ -177,6 +201,14 @@ impl Pass<'_> {
         let mut rest = &candidates[..];
         let mut budget = if self.store.is_shared() { FIRST_REMOTE_WAVE_BYTES } else { FIRST_WAVE_BYTES };
         loop {
+            if let Some(Candidate { window, .. }) = rest.first().filter(|_| rest.len() < candidates.len()) {
+                let nearest = if best.order == Order::Asc {
+                    window.times.start
+                } else {
+                    window.times.end.plus_millis(-1)
+                };
+                best.pause_if_late(self.search, nearest);
+            }
             let open = best.times(self.search);
             let useful = |candidate: &Candidate| !overlap(&candidate.window.times, &open).is_empty();
             rest = &rest[..rest.partition_point(useful)];

@@ -1,6 +1,9 @@
 //! Counts by stream, level and time. Summaries answer wherever they can; other blocks are opened.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::BTreeMap,
+    ops::{ControlFlow, Range},
+};
 
 use logvane_model::{LevelCounts, Notice, Time};
 
@@ -41,14 +44,6 @@ impl Tally {
             *known = known.start.min(times.start)..known.end.max(times.end);
         }
     }
-
-    pub(crate) fn add_rows(&mut self, rows: &Rows, selected: &[u32]) -> Result<(), Damaged> {
-        self.add(
-            StreamId::of(rows.stream()),
-            rows.count_in_steps(selected, &Search::ALL_TIME, self.step_millis)?,
-        );
-        Ok(())
-    }
 }
 
 impl Store {
@@ -62,7 +57,13 @@ impl Store {
             }
             if let Some(flume) = &self.flume {
                 for stream in pass.flume_streams() {
-                    flume.tally(stream, search, pass.change_over, flume_rows, &mut tally)?;
+                    let add = |rows: &Rows, selected: &[u32]| {
+                        let steps = rows.count_in_steps(selected, &Search::ALL_TIME, tally.step_millis)?;
+                        tally.add(StreamId::of(stream), steps);
+                        Ok(ControlFlow::Continue(()))
+                    };
+                    let has_more = flume.visit(stream, search, pass.change_over, flume_rows, add)?;
+                    tally.at_least |= has_more;
                 }
             }
             Ok(tally)

@@ -1,11 +1,12 @@
 //! Looks for text or a regex in a block's messages, and rebuilds only the ones that can match.
 
+use logvane_parse::wording::{fits, wording_of};
 use regex::Regex;
 
 use super::clues::{Branch, Clues};
 use crate::{
     Rows,
-    block::{Damaged, Messages, Template},
+    block::{Damaged, Messages, PLAIN, Template},
 };
 
 /// The Kelvin sign and the long s match `k` and `s`, so with them a word can run from a template
@@ -14,7 +15,7 @@ const FOLD_INTO_ASCII: [char; 2] = ['\u{212a}', '\u{17f}'];
 
 #[derive(Debug)]
 pub(super) struct TextTest {
-    regex: Regex,
+    pub regex: Regex,
     clues: Clues,
 }
 
@@ -102,6 +103,17 @@ impl TextTest {
         let always = self.clues.ignores_context && template.fragments().any(|text| self.regex.is_match(text));
         if always { Prospect::AllMatch } else { Prospect::Unknown }
     }
+}
+
+/// Keeps the rows that fit a pattern. A template settles that for all of its rows.
+pub(super) fn keep_fitting(pattern: &str, rows: &Rows, candidates: &mut Vec<u32>) -> Result<(), Damaged> {
+    let templates = rows.templates().iter().map(|template| fits(pattern, &template.wording()));
+    let may_fit: Vec<_> = [true].into_iter().chain(templates).collect();
+    let passing = rows.shapes.iter().map(|shape| may_fit[shape.template as usize]);
+    keep_by_index(candidates, passing.collect(), || rows.shape_of())?;
+    keep_by_message(rows, candidates, |messages, row| {
+        Ok(messages.locate(row).0 != PLAIN || fits(pattern, &wording_of(messages.get(row)?)))
+    })
 }
 
 /// Keeps the rows whose value in a dictionary column passes. The column is unpacked only if some do and some do not.

@@ -1,6 +1,6 @@
 //! Short ways to write lines and read them back.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use logvane_model::{Level, Order, Owner, Place, Record, SourceId, Time};
 use logvane_parse::{Event, Origin, Site};
@@ -71,6 +71,29 @@ pub fn read_all(store: &Store, search: &Search, order: Order, page_size: usize) 
                 records.reverse();
             }
             return records;
+        }
+    }
+}
+
+/// As [`read_all`] does, with every page past its deadline. Also says how often the search paused.
+pub fn read_impatiently(
+    store: &Store,
+    search: &Search,
+    order: Order,
+    page_size: usize,
+) -> (Vec<Record>, usize) {
+    let search = Search { deadline: Some(Instant::now()), ..search.clone() };
+    let (mut records, mut cursor, mut pauses) = (Vec::new(), None, 0);
+    loop {
+        let found = store.page(&search, order, cursor, page_size).unwrap();
+        pauses += usize::from(found.paused.is_some());
+        records.extend(found.hits.into_iter().map(|hit| hit.record));
+        cursor = found.paused.or(records.last().map(|record| record.id));
+        if !found.more {
+            if order == Order::Desc {
+                records.reverse();
+            }
+            return (records, pauses);
         }
     }
 }

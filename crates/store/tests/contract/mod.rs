@@ -31,7 +31,9 @@ macro_rules! contract_tests {
             reading::a_newest_page_lists_little_of_a_long_history,
             reading::summaries_answer_histograms_and_stack_counts,
             reading::a_cause_without_frames_is_an_exception,
-            reading::a_visit_sees_each_hit_once_though_a_merge_interrupts_it,
+            reading::wordings_count_each_line_once_though_a_merge_interrupts_them,
+            reading::a_wordings_count_is_that_of_its_search,
+            reading::a_search_that_pauses_misses_and_repeats_nothing,
             reading::any_search_can_be_cancelled,
             search::search_gives_what_a_naive_scan_gives,
             templates::the_skip_never_hides_a_match

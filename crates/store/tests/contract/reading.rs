@@ -2,11 +2,14 @@
 
 use std::{
     collections::BTreeMap,
-    ops::ControlFlow,
-    sync::{Arc, atomic::Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use logvane_model::{Level, LevelCounts, Order, Owner, Time, query};
+use logvane_parse::wording::wording_of;
 use logvane_store::{Cancel, Engine, Matcher, OwnerScope, Search, Store, StoreError};
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
@@ -84,28 +87,77 @@ pub fn a_cause_without_frames_is_an_exception(engine: Arc<dyn Engine>) {
     );
 }
 
-pub fn a_visit_sees_each_hit_once_though_a_merge_interrupts_it(engine: Arc<dyn Engine>) {
-    let store = Store::on(engine).unwrap();
-    let lines: Vec<_> = (0..40).map(|at| Line::new("run", "1", DAY + at, "x".repeat(300_000))).collect();
-    (0..40).for_each(|at| write(&store, 1, at as u64, &lines[at..=at]).unwrap());
-    let mut positions = Vec::new();
-    let notices = store.visit(&everything(&store), |hits| {
-        if positions.is_empty() {
-            (0..2).for_each(|_| merge(&store));
+pub fn wordings_count_each_line_once_though_a_merge_interrupts_them(engine: Arc<dyn Engine>) {
+    let store = Arc::new(Store::on(engine).unwrap());
+    let lines: Vec<_> =
+        (0..120).map(|at| Line::new("run", "1", DAY + at, format!("big {}", "x".repeat(300_000)))).collect();
+    (0..120).for_each(|at| write(&*store, 1, at as u64, &lines[at..=at]).unwrap());
+    // It is asked before the listing and before each fetch, so the fourth time is after the first wave.
+    let (asked, merging) = (AtomicUsize::new(0), store.clone());
+    let cancel = Cancel::when(move || {
+        if asked.fetch_add(1, Ordering::SeqCst) == 3 {
+            (0..2).for_each(|_| merge(&merging));
         }
-        positions.extend(hits.iter().map(|hit| hit.record.id.position));
-        ControlFlow::Continue(())
+        false
     });
-    positions.sort_unstable();
-    assert_eq!((notices.unwrap(), positions), (vec![], Vec::from_iter(0..40)));
+    let found = store.wordings(&Search { cancel, ..everything(&store) }, &Search::ALL_TIME, 0).unwrap();
+    let counts: Vec<_> =
+        found.usages.iter().map(|((_, text), usage)| (&**text, usage.levels.total())).collect();
+    assert_eq!((counts, found.notices), (vec![("big <#>", 120)], vec![]));
+}
 
-    let mut calls = 0;
-    let stop = |_| {
-        calls += 1;
-        ControlFlow::Break(())
+pub fn a_wordings_count_is_that_of_its_search(engine: Arc<dyn Engine>) {
+    let (store, random) = (Store::on(engine).unwrap(), &mut StdRng::seed_from_u64(9));
+    // Common messages get templates, and rare ones stay plain text.
+    let message = |at: i64| match random.random_range(0..100) {
+        0 => format!("took {at} ms\n\tat a.B{}", "c".repeat(at as usize % 9)),
+        1..40 => format!("took {at}.{}  ms", at % 7),
+        40..42 => "took no ms".into(),
+        _ => format!("订单E-{at}已付 \"{:x}\"", at * 77),
     };
-    store.visit(&everything(&store), stop).unwrap();
-    assert_eq!(calls, 1);
+    let lines: Vec<_> =
+        (0..2400).map(message).zip(0..).map(|(text, at)| Line::new("run", "1", DAY + at, text)).collect();
+    write(&store, 1, 0, &lines).unwrap();
+    let span = Time::from_millis(DAY)..Time::from_millis(DAY + 2400);
+    let found = store.wordings(&everything(&store), &span, 0).unwrap().usages;
+    assert!(found.len() > 3);
+    for ((_, wording), usage) in &found {
+        let expected = lines.iter().filter(|line| wording_of(&line.message) == **wording);
+        let mut sparkline = [0; 24];
+        expected.for_each(|line| sparkline[(line.time - DAY) as usize / 100] += 1);
+        assert_eq!(usage.sparkline, sparkline, "{wording}");
+        assert_eq!(
+            count(&store, &searching(&store, &query::pattern_term(wording))) as u64,
+            usage.levels.total()
+        );
+    }
+    let took = lines.iter().filter(|line| line.message.starts_with("took")).count();
+    assert_eq!(count(&store, &searching(&store, "pattern:\"took <*> ms\"")), took);
+    assert_eq!(count(&store, &searching(&store, "-pattern:\"took <*> ms\"")), lines.len() - took);
+}
+
+pub fn a_search_that_pauses_misses_and_repeats_nothing(engine: Arc<dyn Engine>) {
+    let (store, random) = (Store::on(engine).unwrap(), &mut StdRng::seed_from_u64(4));
+    // Blocks overlap in time, share milliseconds, span three days, and are large enough for several waves.
+    for block in 0..60 {
+        let line = |_| {
+            let time = DAY * (1 + block / 20) + block % 20 * 10 + random.random_range(0..25);
+            let text = if random.random_ratio(1, 6) { "needle" } else { "hay" };
+            Line::new(
+                "run",
+                ["1", "2", "3"][block as usize % 3],
+                time,
+                format!("{text} {}", "x".repeat(30_000)),
+            )
+        };
+        write(&store, 1, block as u64 * 10, &Vec::from_iter((0..10).map(line))).unwrap();
+    }
+    let search = searching(&store, "needle");
+    let expected = read_all(&store, &search, Order::Asc, 1000);
+    for (order, limit) in [(Order::Asc, 1000), (Order::Desc, 1000), (Order::Asc, 7), (Order::Desc, 7)] {
+        let (records, pauses) = read_impatiently(&store, &search, order, limit);
+        assert!(records == expected && pauses >= 2, "{order:?} in pages of {limit}, with {pauses} pauses");
+    }
 }
 
 pub fn any_search_can_be_cancelled(engine: Arc<dyn Engine>) {
@@ -114,5 +166,5 @@ pub fn any_search_can_be_cancelled(engine: Arc<dyn Engine>) {
     let search = Search { cancel: Cancel::when(|| true), ..everything(&store) };
     assert!(matches!(store.page(&search, Order::Desc, None, 1), Err(StoreError::Cancelled)));
     assert!(matches!(store.tally(&search, None, 1), Err(StoreError::Cancelled)));
-    assert!(matches!(store.visit(&search, |_| ControlFlow::Continue(())), Err(StoreError::Cancelled)));
+    assert!(matches!(store.wordings(&search, &Search::ALL_TIME, 1), Err(StoreError::Cancelled)));
 }

@@ -154,3 +154,25 @@ fn a_wrong_table_is_named() {
     assert!(problem("absent:logs", None).contains("create_namespace"));
     assert!(problem("my logs", None).contains("not an HBase table name"));
 }
+
+#[test]
+fn a_long_search_pauses_and_wordings_are_counted_up_to_a_limit() {
+    let row_at = |at: i64| {
+        let text = if at % 1000 == 7 { format!("needle {at}") } else { format!("hay {at}") };
+        row(format!("r1.{}.{}.1.{at}", at % 2, MILLIS + at / 5), &text)
+    };
+    let store = store_over((0..30_000).map(row_at).collect());
+    let whole = Search::of(vec![OwnerScope::whole(&store.directory(&Owner::Run("r1".into())).unwrap())]);
+    let search = Search {
+        matcher: Arc::new(Matcher::new(&query::parse("needle").unwrap()).unwrap()),
+        ..whole.clone()
+    };
+    for order in [Order::Asc, Order::Desc] {
+        let (records, pauses) = read_impatiently(&store, &search, order, 200);
+        let expected = (7..30_000).step_by(1000).map(|at| format!("needle {at}"));
+        assert!(records.into_iter().map(|record| record.message).eq(expected) && pauses > 0);
+    }
+    let wordings = |rows| store.wordings(&whole, &Search::ALL_TIME, rows).unwrap();
+    let total: u64 = wordings(100_000).usages.values().map(|usage| usage.levels.total()).sum();
+    assert_eq!((total, wordings(100_000).at_least, wordings(100).at_least), (30_000, false, true));
+}

@@ -45,7 +45,12 @@ impl Follower<'_> {
         let door = Door::to(&self.options.target, Missing::Refuse).await?;
         let backlog = self.options.limit.min(limits::PAGE_RECORDS);
         let mut messages = door
-            .tail(TailRequest { filter: self.filter.clone(), backlog, resume: self.marks.clone() })
+            .tail(TailRequest {
+                filter: self.filter.clone(),
+                backlog,
+                resume: self.marks.clone(),
+                ..TailRequest::default()
+            })
             .await?;
         while let Some(message) = messages.next().await.transpose()? {
             match message {
@@ -54,7 +59,7 @@ impl Follower<'_> {
                     print_newest(&door, self.filter, page, self.options.limit, self.printer).await?;
                     self.marks = Some(marks);
                 }
-                TailMessage::Records { records, marks, skipped_until, notices } => {
+                TailMessage::Records { records, marks, skipped_until, notices, .. } => {
                     if let Some(time) = skipped_until {
                         eprintln!(
                             "note: too many records came at once; some up to {} are only in history",

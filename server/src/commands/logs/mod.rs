@@ -5,52 +5,24 @@ mod printer;
 
 use std::io::{self, IsTerminal, Write};
 
-use anyhow::{Result, anyhow};
-use logvane_model::{Error, LogFilter, LogPage, Order, PageRequest, RecordId, Time, limits, query};
-use unicode_width::UnicodeWidthStr;
+use anyhow::Result;
+use logvane_model::{LogFilter, LogPage, Order, PageRequest, RecordId, limits};
 
 use self::printer::Printer;
-use super::words::LOCAL_ZONE;
 use crate::{
     cli::Logs,
     door::{Door, Missing},
 };
 
 pub async fn run(options: Logs) -> Result<()> {
-    let search = options.query.join(" ");
-    search_and_print(&search, options).await.map_err(|error| {
-        let Some(fault) = error.downcast_ref::<Error>().and_then(|error| error.query.as_ref()) else {
-            return error;
-        };
-        let width = |from, to| String::from_iter(search.chars().take(to).skip(from)).width();
-        let (indent, marks) =
-            (" ".repeat(width(0, fault.start)), "^".repeat(width(fault.start, fault.end).max(1)));
-        if fault.fault == query::Fault::TooLong {
-            error
-        } else {
-            anyhow!("{error}\n  {search}\n  {indent}{marks}")
-        }
-    })
+    search_and_print(&options).await.map_err(|error| options.selecting.point_at_fault(error))
 }
 
-async fn search_and_print(search: &str, options: Logs) -> Result<()> {
-    query::parse(search).map_err(Error::from)?;
-    // Fixed here, so that `15m` means the same on every page, and a bare time is this machine's.
-    let now = Time::now();
-    let moment =
-        |text: &Option<String>| text.as_ref().map(|text| Time::from_user(text, now, &LOCAL_ZONE)).transpose();
-    let filter = LogFilter {
-        q: Some(search.into()),
-        instance: options.instance.clone(),
-        node: options.node.clone(),
-        process: options.process.clone(),
-        since: moment(&options.since)?.map(|time| time.to_string()),
-        until: moment(&options.until)?.map(|time| time.to_string()),
-        ..LogFilter::default()
-    };
-    let mut printer = Printer::new(&options);
+async fn search_and_print(options: &Logs) -> Result<()> {
+    let filter = options.selecting.filter()?;
+    let mut printer = Printer::new(options);
     if options.follow {
-        return follow::run(&options, &filter, &mut printer).await;
+        return follow::run(options, &filter, &mut printer).await;
     }
 
     let door = Door::to(&options.target, Missing::Refuse).await?;
@@ -80,7 +52,7 @@ async fn search_and_print(search: &str, options: Logs) -> Result<()> {
 }
 
 fn request(order: Order, cursor: Option<RecordId>, wanted: usize) -> PageRequest {
-    PageRequest { limit: Some(wanted.min(limits::PAGE_RECORDS)), order, cursor }
+    PageRequest { limit: Some(wanted.min(limits::PAGE_RECORDS)), order, cursor, ..PageRequest::default() }
 }
 
 /// Prints the newest `limit` records, oldest first, given the newest page. Older pages are read

@@ -2,6 +2,7 @@
 
 mod clusters;
 mod debug;
+mod export;
 mod extract;
 mod failures;
 mod instances;
@@ -62,6 +63,11 @@ pub fn routes(service: Service, base_path: &str) -> Router {
         .routes(routes!(logs::logs))
         .routes(routes!(logs::count))
         .routes(routes!(logs::histogram))
+        .routes(routes!(logs::patterns))
+        .routes(routes!(logs::hits))
+        .routes(routes!(logs::values))
+        .routes(routes!(logs::compare))
+        .routes(routes!(export::export))
         .routes(routes!(logs::processes))
         .routes(routes!(tail::tail))
         .routes(routes!(instances::pipelines))

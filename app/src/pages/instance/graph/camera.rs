@@ -7,6 +7,8 @@ const MARGIN: f32 = 32.0;
 const LARGEST_SCALE: f32 = 2.5;
 /// Zooming out stops here, or at half the fitted size if that is smaller.
 const SMALL_SCALE: f32 = 0.25;
+const UNREADABLE_SCALE: f32 = 0.45;
+const READABLE_SCALE: f32 = 0.85;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {
@@ -54,9 +56,12 @@ impl Camera {
         Self { scale, ..self.pan(-pivot.x, -pivot.y) }.pan(pivot.x, pivot.y)
     }
 
-    /// A camera on `frame`, if its middle is out of view.
+    /// A camera on `frame`, if its middle is out of view or it is too small to read.
     pub fn reveal(self, frame: Rect, pane: Size) -> Option<Self> {
         let (view, centre) = (self.view(pane), middle(frame));
+        if self.scale < UNREADABLE_SCALE {
+            return Some(Self { centre, scale: READABLE_SCALE });
+        }
         let is_seen = (view.x..view.x + view.width).contains(&centre.x)
             && (view.y..view.y + view.height).contains(&centre.y);
         (!is_seen).then_some(Self { centre, ..self })
@@ -94,5 +99,9 @@ mod tests {
         let at = |x| Rect { x, y: -10.0, width: 20.0, height: 20.0 };
         assert_eq!(camera.reveal(at(100.0), PANE), None);
         assert_eq!(camera.reveal(at(900.0), PANE).map(|it| it.centre), Some(Point { x: 910.0, y: 0.0 }));
+        assert_eq!(
+            Camera { scale: 0.1, ..camera }.reveal(at(100.0), PANE).map(|it| it.scale),
+            Some(READABLE_SCALE)
+        );
     }
 }

@@ -3,14 +3,13 @@
 use leptos::{prelude::*, svg};
 use logvane_model::{Chain, ChainHealth, Health};
 
-use super::Shown;
 use crate::{
-    Preferences,
     address::Key,
     calls, format,
     navigation::use_navigation,
-    pages::instance::Tab,
+    pages::instance::{Shown, Tab},
     poll::poll_while,
+    preferences::use_preferences,
     text::{Lang, use_lang},
     widgets::is_web_address,
 };
@@ -26,7 +25,7 @@ const BYTE_WIDTH: f32 = 5.0;
 
 /// Asking makes the server ask Flink, so it is done only while the graph is on screen.
 pub(in crate::pages::instance) fn watch_health(shown: Shown) -> RwSignal<Option<Health>> {
-    let preferences: RwSignal<Preferences> = expect_context();
+    let preferences = use_preferences();
     let is_visible = move || {
         shown.tab.get() == Tab::Graph
             && preferences.read().graph_share > 0
@@ -84,7 +83,7 @@ fn class_of(figures: &ChainHealth) -> &'static str {
 }
 
 /// The most telling figures that fit in `width`.
-fn in_short(figures: &ChainHealth, width: f32, t: Lang) -> String {
+pub(super) fn in_short(figures: &ChainHealth, width: f32, t: Lang) -> String {
     let pressure = notable_back_pressure(figures).map(|share| t.back_pressure(&format::percent(share)));
     let rate = figures.records_per_second.map(|rate| t.per_second(&format::rate(rate)));
     let parts = [

@@ -1,159 +1,128 @@
-//! The graph's pane: panning, zooming and fitting. The server has laid the graph out.
+//! The graph's pane: a picture with its chains open or folded, or a table.
 
 mod camera;
+mod canvas;
 mod edge;
 mod health;
+mod marks;
 mod shapes;
+mod table;
 
-use leptos::{html, prelude::*};
-use logvane_model::{Health, Point, Rect};
-use web_sys::{PointerEvent, WheelEvent};
+use leptos::prelude::*;
+use logvane_model::{Graph, Health, Hits, Point, Rect};
 
-use self::camera::{Camera, Size};
 pub(super) use self::health::watch_health;
+use self::{camera::Size, canvas::Viewport};
 use super::Shown;
 use crate::{
-    browser::SizeWatch,
-    poll::set_if_changed,
+    address::Key,
+    browser, calls,
+    frame::use_jump,
+    navigation::use_navigation,
+    poll::poll_while,
     text::use_lang,
-    widgets::{Icon, icon_button},
+    widgets::{Icon, icon_button, toggle},
 };
 
 const BUTTON_ZOOM: f32 = 1.3;
-const ZOOM_PER_WHEEL_PIXEL: f32 = 0.002;
-const WHEEL_LINE_PIXELS: f32 = 30.0;
-/// A press that moves less than this is a click.
-const DRAG_PIXELS: f32 = 4.0;
+/// A graph with more nodes than this starts with its chains folded.
+const OPEN_NODES: usize = 60;
+const FOLDED_PERIOD_MS: u32 = 10_000;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Open,
+    Folded,
+    Table,
+}
+
+/// What the parts of the picture draw from.
 #[derive(Clone, Copy)]
-struct Viewport {
-    graph: Memo<Size>,
-    /// Unknown until the browser has measured it.
-    pane: RwSignal<Option<Size>>,
-    /// Until the reader moves it, the graph stays fitted.
-    moved: RwSignal<Option<Camera>>,
+struct Scene {
+    shown: Shown,
+    /// The instance's graph, or its folded form.
+    drawn: Memo<Graph>,
+    /// The id of what is selected or, where that is folded away, of its chain.
+    selected: Memo<Option<String>>,
+    viewport: Viewport,
+    health: RwSignal<Option<Health>>,
+    hits: Memo<Option<Hits>>,
 }
 
-impl Viewport {
-    /// Styles shrink an unmeasured graph into the pane, which looks just as fitting it will.
-    fn pane(self) -> Size {
-        self.pane.get().unwrap_or_else(|| self.graph.get().with_margin())
-    }
-
-    fn fitted(self) -> Camera {
-        Camera::fit(self.graph.get(), self.pane())
-    }
-
-    fn camera(self) -> Camera {
-        self.moved.get().unwrap_or_else(|| self.fitted())
-    }
-
-    fn zoom(self, factor: f32, pivot: Point) {
-        self.moved.set(Some(self.camera().zoom(factor, pivot, self.fitted())));
-    }
-
-    fn reveal(self, frame: Rect) {
-        if let Some(camera) = self.camera().reveal(frame, self.pane()) {
-            self.moved.set(Some(camera));
-        }
+impl Scene {
+    fn selected_frame(self) -> Option<Rect> {
+        let (graph, id) = (self.drawn.read(), self.selected.get()?);
+        let of_node = graph.nodes.iter().find(|node| node.id == id).map(|node| node.frame);
+        of_node.or(graph.chains.iter().find(|chain| chain.id == id).map(|chain| chain.frame))
     }
 }
 
-pub(super) fn graph(shown: Shown, health: RwSignal<Option<Health>>) -> AnyView {
-    let t = use_lang();
-    let size = Memo::new(move |_| shown.graph.with(|it| Size { width: it.width, height: it.height }));
-    let viewport = Viewport { graph: size, pane: RwSignal::new(None), moved: RwSignal::new(None) };
+pub(super) fn graph(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<Option<Hits>>) -> AnyView {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let can_fold = Memo::new(move |_| shown.graph.read().nodes.iter().any(|node| node.chain.is_some()));
+    let form = Memo::new(move |_| match navigation.address().get(Key::Graph) {
+        Some("table") => Form::Table,
+        Some("folded") if can_fold.get() => Form::Folded,
+        None if can_fold.get() && shown.graph.read().nodes.len() > OPEN_NODES => Form::Folded,
+        _ => Form::Open,
+    });
+    let is_folded = move || form.get() == Form::Folded;
+    let folded = poll_while(
+        None,
+        FOLDED_PERIOD_MS,
+        move || is_folded().then(|| shown.id.get_value()),
+        calls::folded_graph,
+    );
+    let drawn =
+        Memo::new(
+            move |_| if is_folded() { folded.value.get().unwrap_or_default() } else { shown.graph.get() },
+        );
+    let selected = Memo::new(move |_| {
+        let (graph, id) = (shown.graph.read(), shown.selection.read().id()?.to_owned());
+        let chain = graph.nodes.iter().find(|node| node.id == id).and_then(|node| node.chain.clone());
+        chain.filter(|_| is_folded()).or(Some(id))
+    });
+    let viewport =
+        Viewport::of(Memo::new(move |_| drawn.with(|it| Size { width: it.width, height: it.height })));
+    let scene = Scene { shown, drawn, selected, viewport, health, hits };
+
     let is_empty = Memo::new(move |_| shown.graph.with(|it| it.nodes.is_empty() && it.chains.is_empty()));
+    let picture = move || {
+        viewport.moved.set(None);
+        if form.get() == Form::Table {
+            untrack(|| table::table(scene))
+        } else {
+            untrack(|| canvas::canvas(scene))
+        }
+    };
     let content = move || match is_empty.get() {
         true => view! { <p class="no-graph">{t.no_graph()}</p> }.into_any(),
-        false => (canvas(shown, viewport, health), controls(viewport)).into_any(),
+        false => (picture, controls(form, can_fold, viewport)).into_any(),
     };
     content.into_any()
 }
 
-fn canvas(shown: Shown, viewport: Viewport, health: RwSignal<Option<Health>>) -> AnyView {
-    let t = use_lang();
-    let pane = NodeRef::<html::Div>::new();
-    let watch = StoredValue::new_local(None);
-    Effect::new(move || {
-        let Some(element) = pane.get() else { return };
-        watch.set_value(SizeWatch::new(&[&element.clone()], move || {
-            let (width, height) = (element.client_width() as f32, element.client_height() as f32);
-            if width > 0.0 && height > 0.0 {
-                set_if_changed(viewport.pane, Some(Size { width, height }));
-            }
-        }));
-    });
-
-    let at = |pointer: &PointerEvent| Point { x: pointer.client_x() as f32, y: pointer.client_y() as f32 };
-    let grip = StoredValue::new(None);
-    let press = move |pointer: PointerEvent| grip.set_value((pointer.button() == 0).then(|| at(&pointer)));
-    let drag = move |pointer: PointerEvent| {
-        let (Some(from), Some(element)) = (grip.get_value(), pane.get_untracked()) else { return };
-        if pointer.buttons() == 0 {
-            return grip.set_value(None);
-        }
-        let (to, id) = (at(&pointer), pointer.pointer_id());
-        let (x, y) = (to.x - from.x, to.y - from.y);
-        // Capturing also keeps the drag from ending as a click on a node.
-        if element.has_pointer_capture(id)
-            || (x.abs() + y.abs() > DRAG_PIXELS && element.set_pointer_capture(id).is_ok())
-        {
-            grip.set_value(Some(to));
-            viewport.moved.set(Some(viewport.camera().pan(x, y)));
-        }
-    };
-    let wheel = move |wheel: WheelEvent| {
-        wheel.prevent_default();
-        let Some(area) = pane.get_untracked().map(|element| element.get_bounding_client_rect()) else {
-            return;
-        };
-        let unit = if wheel.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { WHEEL_LINE_PIXELS };
-        let (x, y) = (wheel.delta_x() as f32 * unit, wheel.delta_y() as f32 * unit);
-        if x.abs() > y.abs() {
-            return viewport.moved.set(Some(viewport.camera().pan(-x, 0.0)));
-        }
-        let pivot = Point {
-            x: (f64::from(wheel.client_x()) - area.left() - area.width() / 2.0) as f32,
-            y: (f64::from(wheel.client_y()) - area.top() - area.height() / 2.0) as f32,
-        };
-        viewport.zoom((-y * ZOOM_PER_WHEEL_PIXEL).exp(), pivot);
-    };
-    let view_box = move || {
-        let Rect { x, y, width, height } = viewport.camera().view(viewport.pane());
-        format!("{x} {y} {width} {height}")
-    };
-    view! {
-        <div
-            class="graph"
-            node_ref=pane
-            on:pointerdown=press
-            on:pointermove=drag
-            on:pointerup=move |_| grip.set_value(None)
-            on:wheel=wheel
-        >
-            <svg
-                role="group"
-                aria-label=t.graph()
-                viewBox=view_box
-                width=move || viewport.pane().width
-                height=move || viewport.pane().height
-            >
-                {move || shapes::draw(shown, viewport)}
-                {move || shown.graph.read().chains.iter().map(|it| health::footer(it, health)).collect_view()}
-            </svg>
-        </div>
-    }
-    .into_any()
-}
-
-fn controls(viewport: Viewport) -> AnyView {
-    let t = use_lang();
+fn controls(form: Memo<Form>, can_fold: Memo<bool>, viewport: Viewport) -> AnyView {
+    let (t, navigation, jump) = (use_lang(), use_navigation(), use_jump());
+    let is = move |wanted| Signal::derive(move || form.get() == wanted);
+    let (is_table, is_folded) = (is(Form::Table), is(Form::Folded));
+    let switch_table =
+        move || navigation.set(Key::Graph, if is_table.get_untracked() { "" } else { "table" });
+    let switch_fold =
+        move |()| navigation.set(Key::Graph, if is_folded.get_untracked() { "open" } else { "folded" });
+    browser::on_shortcut("t", switch_table);
     view! {
         <div class="graph-controls">
-            {icon_button(Icon::Minus, t.zoom_out(), move || viewport.zoom(1.0 / BUTTON_ZOOM, Point::default()))}
-            {icon_button(Icon::Plus, t.zoom_in(), move || viewport.zoom(BUTTON_ZOOM, Point::default()))}
-            {icon_button(Icon::Fit, t.zoom_to_fit(), move || viewport.moved.set(None))}
+            <span hidden=is_table>
+                {icon_button(Icon::Minus, t.zoom_out(), move || viewport.zoom(1.0 / BUTTON_ZOOM, Point::default()))}
+                {icon_button(Icon::Plus, t.zoom_in(), move || viewport.zoom(BUTTON_ZOOM, Point::default()))}
+                {icon_button(Icon::Fit, t.zoom_to_fit(), move || viewport.moved.set(None))}
+            </span>
+            <span hidden=move || is_table.get() || !can_fold.get()>
+                {toggle(Icon::Fold, t.fold_chains(), is_folded, Callback::new(switch_fold))}
+            </span>
+            {icon_button(Icon::Search, t.find_node(), move || jump.open())}
+            {toggle(Icon::Table, t.show_as_table(), is_table, Callback::new(move |()| switch_table()))}
         </div>
     }
     .into_any()

@@ -76,6 +76,11 @@ impl Template {
         starts.zip(ends).map(|(start, end)| &self.text[start..end])
     }
 
+    /// The wording that all of its messages have.
+    pub fn wording(&self) -> String {
+        logvane_parse::wording::wording_of(&Vec::from_iter(self.fragments()).join("0"))
+    }
+
     /// The slots that a word can lie in, going by their type and the text around them.
     pub fn slots_for(&self, word: &Word) -> impl Iterator<Item = &Slot> {
         // Other characters can have several cases, and are left to the matcher.

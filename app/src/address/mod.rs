@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use logvane_model::{DeployFilter, LogFilter, PipelineFilter};
+use logvane_model::{DeployFilter, LogFilter, PipelineFilter, query};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b':');
+
+/// Between the base path and an embedded page's own.
+pub const EMBED: &str = "/embed";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Page {
@@ -21,6 +24,12 @@ pub enum Page {
     NotFound,
 }
 
+impl Page {
+    pub fn can_be_embedded(&self) -> bool {
+        matches!(self, Self::Instance(_) | Self::Deploy(_))
+    }
+}
+
 /// A query parameter. URLs list them in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
@@ -34,6 +43,10 @@ pub enum Key {
     Cluster,
     Url,
     Tab,
+    /// The instance to compare with.
+    With,
+    /// How the graph is shown.
+    Graph,
     Node,
     /// The name that `Node` had in the instance that the reader came from.
     NodeName,
@@ -43,10 +56,16 @@ pub enum Key {
     Subtask,
     Since,
     Until,
+    /// What the panel shows in place of lines.
+    View,
+    /// The record that the panel opens at.
+    Line,
+    Lang,
+    Theme,
 }
 
 impl Key {
-    const NAMES: [(Self, &str); 18] = [
+    const NAMES: [(Self, &str); 24] = [
         (Self::Find, "find"),
         (Self::Pipelines, "pipelines"),
         (Self::Instances, "instances"),
@@ -57,6 +76,8 @@ impl Key {
         (Self::Cluster, "cluster"),
         (Self::Url, "url"),
         (Self::Tab, "tab"),
+        (Self::With, "with"),
+        (Self::Graph, "graph"),
         (Self::Node, "node"),
         (Self::NodeName, "name"),
         (Self::Process, "process"),
@@ -65,6 +86,10 @@ impl Key {
         (Self::Subtask, "subtask"),
         (Self::Since, "since"),
         (Self::Until, "until"),
+        (Self::View, "view"),
+        (Self::Line, "line"),
+        (Self::Lang, "lang"),
+        (Self::Theme, "theme"),
     ];
 
     /// What narrows the log panel, apart from the node or process that it is about.
@@ -87,6 +112,7 @@ impl From<Page> for Address {
 impl From<&LogFilter> for Address {
     fn from(filter: &LogFilter) -> Self {
         let values = [
+            (Key::Pipeline, &filter.pipeline),
             (Key::Node, &filter.node),
             (Key::Process, &filter.process),
             (Key::Search, &filter.q),
@@ -106,14 +132,20 @@ impl Address {
     /// Reads a path with its query.
     pub fn parse(base: &str, url: &str) -> Self {
         let (path, query) = url.split_once('?').unwrap_or((url, ""));
-        let page = path.strip_prefix(base).map_or(Page::NotFound, page_at);
-        query.split('&').filter_map(|pair| pair.split_once('=')).fold(
-            page.into(),
-            |address, (name, value)| match Key::NAMES.iter().find(|(_, known)| *known == name) {
-                Some((key, _)) => address.with(*key, &decode(&value.replace('+', " "))),
-                None => address,
-            },
-        )
+        let page = embedded_page(base, path).or(path.strip_prefix(base).map(page_at));
+        let value = |pair: &str| {
+            let (name, value) = pair.split_once('=').filter(|(_, value)| !value.is_empty())?;
+            let (key, _) = Key::NAMES.iter().find(|(_, known)| *known == name)?;
+            Some((*key, decode(&value.replace('+', " "))))
+        };
+        let mut values = BTreeMap::new();
+        values.extend(query.split('&').filter_map(value));
+        Self { page: page.unwrap_or(Page::NotFound), values }
+    }
+
+    /// Whether a URL is that of a page's view for another site's frame.
+    pub fn is_embedded(base: &str, url: &str) -> bool {
+        embedded_page(base, url.split('?').next().unwrap_or(url)).is_some()
     }
 
     pub fn href(&self, base: &str) -> String {
@@ -139,8 +171,11 @@ impl Address {
         self.values.get(&key).map(String::as_str)
     }
 
-    /// An empty value removes the parameter.
+    /// An empty value removes the parameter. Another choice of lines starts at the newest again.
     pub fn with(mut self, key: Key, value: &str) -> Self {
+        if Key::FILTERS.contains(&key) || matches!(key, Key::Node | Key::Process | Key::Pipeline) {
+            self.values.remove(&Key::Line);
+        }
         if value.is_empty() {
             self.values.remove(&key);
         } else {
@@ -151,6 +186,12 @@ impl Address {
 
     pub fn without(self, keys: &[Key]) -> Self {
         keys.iter().fold(self, |address, key| address.with(*key, ""))
+    }
+
+    /// With a term added to its search.
+    pub fn narrowed(self, term: &str) -> Self {
+        let search = query::narrowed(self.get(Key::Search).unwrap_or_default(), term);
+        self.with(Key::Search, &search)
     }
 
     /// The same state on another page.
@@ -192,6 +233,10 @@ impl Address {
     }
 }
 
+fn embedded_page(base: &str, path: &str) -> Option<Page> {
+    Some(page_at(path.strip_prefix(base)?.strip_prefix(EMBED)?)).filter(Page::can_be_embedded)
+}
+
 fn page_at(path: &str) -> Page {
     match path.trim_end_matches('/').split('/').collect::<Vec<_>>()[..] {
         [""] => Page::Pipelines,
@@ -211,50 +256,4 @@ fn decode(text: &str) -> String {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn finds_pages_only_under_the_base_path() {
-        let page = |url| Address::parse("/lv", url).page;
-        assert_eq!(page("/lv"), Page::Pipelines);
-        assert_eq!(page("/lv/?find=a"), Page::Pipelines);
-        assert_eq!(page("/lv/explore/"), Page::Explore);
-        assert_eq!(page("/lv/instances/a%2Fb+c"), Page::Instance("a/b+c".into()));
-        assert_eq!(page("/lv/clusters/east"), Page::Cluster("east".into()));
-        for url in ["/", "/explore", "/lvx", "/lv/instances/", "/lv/instances/a/b"] {
-            assert_eq!(page(url), Page::NotFound, "{url}");
-        }
-    }
-
-    #[test]
-    fn any_text_survives_the_round_trip() {
-        for text in ["a b+c", "100%25 &q=#?", "订单 \"超时\"", "/took \\d+/"] {
-            let address = Address::from(Page::Instance(text.into())).with(Key::Search, text);
-            assert_eq!(Address::parse("/lv", &address.href("/lv")), address);
-        }
-    }
-
-    #[test]
-    fn a_filter_leads_to_the_page_that_shows_its_lines() {
-        let of_process = LogFilter { process: Some("tm".into()), ..LogFilter::default() };
-        assert_eq!(Address::from(&of_process).href(""), "/explore?process=tm");
-        let of_subtask = LogFilter { instance: Some("r".into()), subtask: Some(0), ..LogFilter::default() };
-        assert_eq!(Address::from(&of_subtask).href(""), "/instances/r?subtask=0");
-    }
-
-    #[test]
-    fn writes_one_tidy_form() {
-        let address = Address::parse("", "/explore?level=warn&junk=1&since=&q=read+timed&process=tm:1");
-        assert_eq!(address.href(""), "/explore?process=tm:1&q=read%20timed&level=warn");
-        assert_eq!(address.without(&Key::FILTERS).href(""), "/explore?process=tm:1");
-    }
-
-    #[test]
-    fn reads_filters_and_ignores_a_number_that_is_none() {
-        let filter = |url| Address::parse("", url).log_filter();
-        assert_eq!(filter("/explore?subtask=3").subtask, Some(3));
-        assert_eq!(filter("/explore?subtask=x"), LogFilter::default());
-        assert_eq!(filter("/explore?since=15m").since.as_deref(), Some("15m"));
-    }
-}
+mod tests;

@@ -1,0 +1,146 @@
+//! Ctrl+K: go to a node, an instance or a page by typing part of its name.
+
+use leptos::{ev, html, prelude::*};
+use logvane_model::{Instance, PipelineFilter, PipelineList};
+
+use crate::{
+    Address, Page, browser, calls, format,
+    navigation::use_navigation,
+    poll::poll_while,
+    text::use_lang,
+    widgets::{Choice, Choices, Icon, dialog},
+};
+
+const LISTED_PLACES: usize = 30;
+const LISTED_PIPELINES: usize = 8;
+const PERIOD_MS: u32 = 10_000;
+
+#[derive(Clone, Copy)]
+pub struct Jump {
+    is_open: RwSignal<bool>,
+    /// What the present page adds. Each value is a link.
+    places: RwSignal<Option<Signal<Vec<Choice>>>>,
+}
+
+pub fn use_jump() -> Jump {
+    expect_context()
+}
+
+impl Jump {
+    pub(super) fn provide() -> Self {
+        let jump = Self { is_open: RwSignal::new(false), places: RwSignal::new(None) };
+        provide_context(jump);
+        browser::on_window(ev::keydown, move |key| {
+            if key.key() == "k" && (key.ctrl_key() || key.meta_key()) {
+                key.prevent_default();
+                jump.is_open.update(|is_open| *is_open = !*is_open);
+            }
+        });
+        jump
+    }
+
+    pub fn open(self) {
+        self.is_open.set(true);
+    }
+
+    /// They are offered for as long as the signal lives.
+    pub fn offer(self, places: Signal<Vec<Choice>>) {
+        self.places.set(Some(places));
+    }
+
+    pub(super) fn view(self) -> AnyView {
+        dialog("jump", use_lang().jump(), self.is_open, ViewFn::from(move || self.content()))
+    }
+
+    fn content(self) -> AnyView {
+        let (t, navigation) = (use_lang(), use_navigation());
+        let typed = RwSignal::new(String::new());
+        let filter = move || {
+            let filter = PipelineFilter {
+                find: Some(typed.get()),
+                pipelines: Some(LISTED_PIPELINES),
+                instances: Some(3),
+            };
+            (!navigation.is_embedded).then_some(filter)
+        };
+        let pipelines = poll_while(None, PERIOD_MS, filter, calls::pipelines).value;
+        let offered = Memo::new(move |_| {
+            let wanted = typed.read().trim().to_lowercase();
+            let mut places = self.places.get().and_then(|places| places.try_get()).unwrap_or_default();
+            places.retain(|place| place.label.to_lowercase().contains(&wanted));
+            // With `map 1` typed, `map 1` must come before `map 10`.
+            if let Some(exact) = places.iter().position(|place| place.label.to_lowercase() == wanted) {
+                places[..=exact].rotate_right(1);
+            }
+            places.truncate(LISTED_PLACES);
+            if !navigation.is_embedded {
+                places.extend(instances(&pipelines.read(), &wanted));
+                places.extend(pages().into_iter().filter(|page| page.label.to_lowercase().contains(&wanted)));
+            }
+            places
+        });
+        let go = Callback::new(move |href: String| {
+            self.is_open.set(false);
+            navigation.push(Address::parse(&navigation.base(), &href));
+        });
+        let choices = Choices::new("jump-choices", offered, true, go);
+        let input = NodeRef::<html::Input>::new();
+        Effect::new(move || _ = input.get().map(|input| input.focus()));
+        view! {
+            <label class="field">
+                {Icon::Search.view()}
+                <input
+                    role="combobox"
+                    aria-label=t.jump()
+                    aria-controls=choices.id
+                    aria-expanded=move || (!offered.read().is_empty()).to_string()
+                    aria-activedescendant=move || choices.active_id()
+                    placeholder=t.jump_placeholder()
+                    autocomplete="off"
+                    spellcheck="false"
+                    node_ref=input
+                    on:input=move |event| typed.set(event_target_value(&event))
+                    on:keydown=move |key| choices.on_key(&key)
+                />
+            </label>
+            {choices.view(t.jump())}
+            <p class="faint" hidden=move || !offered.read().is_empty()>{move || t.nothing_found(&typed.read())}</p>
+        }
+        .into_any()
+    }
+}
+
+/// The list may still answer what was typed a moment ago, so it is narrowed here too.
+fn instances(list: &Option<PipelineList>, wanted: &str) -> Vec<Choice> {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let choice = |Instance { id, pipeline, cluster, jobs, state, .. }: &Instance| {
+        [id].into_iter()
+            .chain(pipeline)
+            .chain(cluster)
+            .chain(jobs)
+            .find(|name| name.to_lowercase().contains(wanted))?;
+        let detail = [cluster.as_deref(), Some(format::short_id(id)), state.map(|state| t.job_state(state))];
+        Some(Choice {
+            label: pipeline.clone().unwrap_or_else(|| id.clone()),
+            detail: detail.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+            value: navigation.href(Page::Instance(id.clone())),
+        })
+    };
+    let rows = list.iter().flat_map(|list| &list.pipelines).flat_map(|pipeline| &pipeline.instances);
+    rows.filter_map(|row| choice(&row.instance)).collect()
+}
+
+fn pages() -> [Choice; 4] {
+    let (t, navigation) = (use_lang(), use_navigation());
+    [
+        (Page::Pipelines, t.pipelines()),
+        (Page::Deploys, t.deploys()),
+        (Page::Explore, t.explore()),
+        (Page::Setup, t.setup()),
+    ]
+    .map(|(page, name)| Choice {
+        label: name.into(),
+        detail: t.page().into(),
+        value: navigation.href(page),
+    })
+}

@@ -1,0 +1,167 @@
+//! Two instances side by side: for each node, the patterns and problems that are new, gone, or much
+//! more or less frequent.
+
+mod trend;
+mod units;
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+    sync::Arc,
+};
+
+use logvane_model::{
+    Change, Compared, Comparison, Error, Level, LogFilter, NodeChanges, Result, SPARKLINE_STEPS, Time,
+    limits, query,
+};
+use logvane_store::{StreamId, Usage, Wordings};
+
+use self::{
+    trend::trend,
+    units::{Unit, Units},
+};
+use crate::{
+    Caller, Core, Right, Service,
+    instances::Placement,
+    logs::{Selection, patterns_of},
+    problems::Occurrences,
+};
+
+const LISTED_CHANGES: usize = 50;
+
+/// What one instance has said.
+struct Side {
+    placement: Arc<Placement>,
+    span: Range<Time>,
+    wordings: Wordings,
+    occurrences: Arc<Occurrences>,
+}
+
+/// What is counted in both instances.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Topic<'a> {
+    /// By its signature.
+    Problem(&'a Arc<str>),
+    Pattern(&'a String),
+}
+
+#[derive(Default)]
+struct Said<'a> {
+    lines: [u64; 2],
+    topics: BTreeMap<Topic<'a>, [Usage; 2]>,
+}
+
+impl Service {
+    /// How `instance` differs from `other`.
+    pub async fn compare(&self, caller: &Caller, instance: &str, other: &str) -> Result<Comparison> {
+        caller.require(Right::Read)?;
+        let [ours, theirs] =
+            [instance, other].map(|id| LogFilter { instance: Some(id.into()), ..LogFilter::default() });
+        self.reading(ours, true, move |core, selection| {
+            let mut other = Selection::new(core, &theirs)?;
+            other.cancel = selection.cancel.clone();
+            Ok(core.compare([&Side::read(core, selection)?, &Side::read(core, &other)?]))
+        })
+        .await
+    }
+}
+
+impl Side {
+    fn read(core: &Arc<Core>, selection: &Selection) -> Result<Self> {
+        let placement = selection.placement().ok_or(Error::invalid("give the ids of two instances"))?;
+        let search = selection.search()?;
+        let span = selection.span(&search, limits::FLUME_COUNT_ROWS)?;
+        let wordings = core.store.wordings(&search, &span, limits::FLUME_COUNT_ROWS)?;
+        Ok(Self { occurrences: core.occurrences_of(&placement.entry)?, placement, span, wordings })
+    }
+
+    fn span_ms(&self) -> i64 {
+        self.span.end.millis() - self.span.start.millis()
+    }
+}
+
+impl Core {
+    fn compare(&self, sides: [&Side; 2]) -> Comparison {
+        let units = Units::of(sides.map(|side| &*side.placement));
+        let patterns = patterns_of(sides.map(|side| &side.wordings));
+        let mut all: BTreeMap<Unit, Said<'_>> = BTreeMap::new();
+        for (number, side) in sides.into_iter().enumerate() {
+            let placement = &side.placement;
+            let unit_of = |stream: logvane_model::Stream| {
+                let spot = placement.locate(&stream.owner, &stream.place).unwrap_or_default();
+                (StreamId::of(&stream), units.at(number, &spot))
+            };
+            let unit_of: HashMap<_, _> = placement.streams().map(unit_of).collect();
+            for ((stream, wording), usage) in &side.wordings.usages {
+                let said = all.entry(unit_of.get(stream).cloned().unwrap_or(Unit::Unplaced)).or_default();
+                said.lines[number] += usage.levels.total();
+                for pattern in &patterns.fitting[wording] {
+                    said.topics.entry(Topic::Pattern(&patterns.texts[*pattern])).or_default()[number] +=
+                        *usage;
+                }
+            }
+            for occurrence in &side.occurrences.list {
+                let spot =
+                    occurrence.place.as_ref().map(|place| placement.spot_of(&place.0)).unwrap_or_default();
+                let topics = &mut all.entry(units.at(number, &spot)).or_default().topics;
+                let usage = &mut topics.entry(Topic::Problem(&occurrence.signature)).or_default()[number];
+                let step = (occurrence.time.millis() - side.span.start.millis()) * SPARKLINE_STEPS as i64
+                    / side.span_ms().max(1);
+                usage.sparkline[step.clamp(0, SPARKLINE_STEPS as i64 - 1) as usize] += 1;
+                *usage.levels.of_mut(Some(if occurrence.fall.is_some() {
+                    Level::Fatal
+                } else {
+                    Level::Error
+                })) += 1;
+            }
+        }
+
+        let mut nodes: Vec<_> =
+            all.into_iter().map(|(unit, said)| changes_of(unit, said, &units, sides)).collect();
+        nodes.sort_by_key(|node| (node.changes.is_empty(), node.changes.first().map(gravity)));
+        let is_partial =
+            |side: &&Side| side.wordings.at_least || side.wordings.ungrouped > 0 || side.occurrences.at_least;
+        Comparison {
+            instances: sides.map(|side| Compared {
+                instance: self.describe(&side.placement.entry),
+                span_ms: side.span_ms(),
+            }),
+            nodes,
+            at_least: sides.iter().any(is_partial),
+            notices: sides.iter().flat_map(|side| side.wordings.notices.clone()).collect(),
+        }
+    }
+}
+
+fn changes_of(unit: Unit, said: Said<'_>, units: &Units, sides: [&Side; 2]) -> NodeChanges {
+    let change = |(topic, usages): (Topic<'_>, [Usage; 2])| {
+        let trend = trend(&usages, sides.map(Side::span_ms))?;
+        let (text, search) = match topic {
+            Topic::Pattern(text) => (text.clone(), Some(query::pattern_term(text))),
+            Topic::Problem(signature) => {
+                let kind = sides.iter().find_map(|side| side.occurrences.kinds.get(signature))?;
+                (kind.failure.headline.clone(), kind.is_logged.then(|| kind.search.clone()))
+            }
+        };
+        let level = usages.iter().filter_map(|usage| usage.levels.gravest()).max();
+        let (is_problem, counts) =
+            (matches!(topic, Topic::Problem(_)), usages.map(|usage| usage.levels.total()));
+        Some(Change { trend, is_problem, text, level, counts, search })
+    };
+    let mut changes: Vec<_> = said.topics.into_iter().filter_map(change).collect();
+    changes.sort_by_key(gravity);
+    let unlisted = changes.drain(changes.len().min(LISTED_CHANGES)..).len();
+    let ids = units.ids(&unit);
+    let name = match unit {
+        Unit::Node((name, _)) | Unit::Chain((name, _)) => Some(name),
+        Unit::Build | Unit::Unplaced => None,
+    };
+    NodeChanges { name, ids, lines: said.lines, changes, unlisted }
+}
+
+/// The gravest sorts first: problems, then by level, then what has grown, then the larger difference.
+fn gravity(change: &Change) -> impl Ord + use<> {
+    let (level, [ours, theirs]) = (change.level.unwrap_or(Level::Info), change.counts);
+    (!change.is_problem, Reverse(level), change.trend, Reverse(ours.abs_diff(theirs)))
+}

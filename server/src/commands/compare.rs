@@ -1,0 +1,62 @@
+//! `logvane compare`.
+
+use anyhow::Result;
+use logvane_model::{BUILD_NODE, Change, NodeChanges, Trend};
+use serde::Serialize;
+
+use super::{table::print, words::printable};
+use crate::{
+    cli::Compare,
+    door::{Door, Missing},
+};
+
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    node: Option<&'a str>,
+    #[serde(flatten)]
+    change: &'a Change,
+}
+
+pub async fn run(Compare { instance, other, listing }: Compare) -> Result<()> {
+    let comparison = Door::to(&listing.target, Missing::Refuse).await?.compare(&instance, &other).await?;
+    comparison.notices.iter().for_each(|notice| eprintln!("note: {}", printable(&notice.to_string())));
+    if comparison.at_least {
+        eprintln!("note: counts stopped at a limit, so something rare may only seem new or gone");
+    }
+    let unlisted: usize = comparison.nodes.iter().map(|node| node.unlisted).sum();
+    if unlisted > 0 {
+        eprintln!("note: {unlisted} lesser changes are left out; `logvane patterns` lists a node's patterns");
+    }
+    let rows: Vec<_> = comparison.nodes.iter().flat_map(rows_of).collect();
+    print(
+        &rows,
+        listing.json,
+        ["NODE", "CHANGE", "FIRST", "SECOND", "KIND", "TEXT"],
+        |Row { node, change }| {
+            let trend = match change.trend {
+                Trend::New => "new",
+                Trend::More => "more",
+                Trend::Gone => "gone",
+                Trend::Less => "less",
+            };
+            let kind =
+                if change.is_problem { Some("problem") } else { change.level.map(|level| level.name()) };
+            let [first, second] = change.counts.map(|count| Some(count.to_string()));
+            [
+                node.map(Into::into),
+                Some(trend.into()),
+                first,
+                second,
+                kind.map(Into::into),
+                Some(change.text.clone()),
+            ]
+        },
+    )
+}
+
+fn rows_of(node: &NodeChanges) -> impl Iterator<Item = Row<'_>> {
+    let is_build = node.ids[0].as_deref() == Some(BUILD_NODE);
+    let name = node.name.as_deref().or(is_build.then_some("job construction"));
+    node.changes.iter().map(move |change| Row { node: name, change })
+}

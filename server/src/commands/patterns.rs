@@ -1,0 +1,28 @@
+//! `logvane patterns`.
+
+use anyhow::Result;
+
+use super::{table::print, words::printable};
+use crate::{
+    cli::Patterns,
+    door::{Door, Missing},
+};
+
+pub async fn run(Patterns { selecting, listing }: Patterns) -> Result<()> {
+    let list = async {
+        let filter = selecting.filter()?;
+        anyhow::Ok(Door::to(&listing.target, Missing::Refuse).await?.patterns(&filter).await?)
+    };
+    let list = list.await.map_err(|error| selecting.point_at_fault(error))?;
+    list.notices.iter().for_each(|notice| eprintln!("note: {}", printable(&notice.to_string())));
+    if list.unlisted > 0 {
+        eprintln!("note: {} records are in rarer patterns; narrow the search to see them", list.unlisted);
+    }
+    print(&list.patterns, listing.json, ["RECORDS", "LEVEL", "PATTERN"], |pattern| {
+        [
+            Some(format!("{}{}", pattern.levels.total(), if list.at_least { "+" } else { "" })),
+            pattern.levels.gravest().map(|level| level.name().into()),
+            Some(pattern.text.clone()),
+        ]
+    })
+}

@@ -1,0 +1,96 @@
+use std::io::{self, Write};
+
+use axum::{
+    Extension,
+    body::Body,
+    extract::State,
+    http::header,
+    response::{IntoResponse, Response},
+};
+use futures::{StreamExt, TryStreamExt, stream};
+use jiff::tz::TimeZone;
+use logvane_model::{LogFilter, LogPage, Notice};
+use logvane_service::{Caller, Service};
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Failure, extract::Params};
+use crate::record_text::TextForm;
+
+#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Text,
+    /// One object a line.
+    Json,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Choice {
+    #[serde(default)]
+    #[param(inline, required = false)]
+    format: Format,
+}
+
+/// Every matching record as a file, oldest first
+///
+/// It is sent as it is read. If the store fails on the way, the transfer breaks off.
+#[utoipa::path(get, path = "/export", tag = "logs", params(LogFilter, Choice), responses((status = 200, description = "Text in UTC, or JSON lines")))]
+pub async fn export(
+    State(service): State<Service>,
+    Extension(caller): Extension<Caller>,
+    Params(filter, Choice { format }): Params<LogFilter, Choice>,
+) -> Result<Response, Failure> {
+    let (content_type, extension) = match format {
+        Format::Text => ("text/plain; charset=utf-8", "log"),
+        Format::Json => ("application/x-ndjson", "jsonl"),
+    };
+    let disposition = format!("attachment; filename=\"{}.{extension}\"", file_stem(&filter));
+    let form = TextForm {
+        zone: TimeZone::UTC,
+        in_colour: false,
+        shows_instance: filter.instance.is_none(),
+        shows_place: true,
+    };
+    let mut pages = Box::pin(service.all_logs(caller, filter));
+    // Read before the reply starts, so that a bad search gets its status and its message.
+    let first = pages.try_next().await?;
+    let mut told = Vec::new();
+    let pages = stream::iter(first.map(Ok)).chain(pages);
+    let chunks = pages.map(move |page| write(page.map_err(io::Error::other)?, format, &form, &mut told));
+    let headers = [(header::CONTENT_TYPE, content_type.into()), (header::CONTENT_DISPOSITION, disposition)];
+    Ok((headers, Body::from_stream(chunks)).into_response())
+}
+
+/// A notice is a line of its own, so that a file never seems more complete than it is.
+fn write(page: LogPage, format: Format, form: &TextForm, told: &mut Vec<Notice>) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    for notice in page.notices {
+        if !told.contains(&notice) {
+            match format {
+                Format::Text => writeln!(text, "note: {notice}")?,
+                Format::Json => writeln!(text, "{}", serde_json::json!({ "notice": notice }))?,
+            }
+            told.push(notice);
+        }
+    }
+    for record in &page.records {
+        match format {
+            Format::Text => form.write(&mut text, record)?,
+            Format::Json => serde_json::to_writer(&mut text, record)?,
+        }
+        text.push(b'\n');
+    }
+    Ok(text)
+}
+
+/// Only characters that mean nothing in a header or a path.
+fn file_stem(filter: &LogFilter) -> String {
+    let names = [&filter.pipeline, &filter.instance, &filter.node, &filter.process].into_iter().flatten();
+    let words = names
+        .flat_map(|name| name.split(|c: char| !c.is_ascii_alphanumeric()))
+        .filter(|word| !word.is_empty());
+    ["logvane"].into_iter().chain(words).collect::<Vec<_>>().join("-").chars().take(100).collect()
+}
