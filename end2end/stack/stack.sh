@@ -12,6 +12,7 @@ source "$here/lib/flume.sh"
 source "$here/lib/plugin.sh"
 source "$here/lib/flink.sh"
 source "$here/lib/jobs.sh"
+source "$here/lib/yarn.sh"
 source "$here/lib/record.sh"
 source "$here/lib/trials.sh"
 source "$here/lib/lint.sh"
@@ -22,7 +23,7 @@ usage() {
 Usage: stack.sh COMMAND
 
   fetch                      download everything now rather than on first need
-  start SERVICE...           start kafka, hbase, flink, flink-jar, flume or gateways, and what it needs
+  start SERVICE...           start kafka, hbase, flink, flink-jar, flume, gateways, history or yarn
   stop [SERVICE...]          stop some services, or all
   clean                      stop everything and delete its data and logs
   env                        print the addresses as export lines
@@ -43,7 +44,8 @@ Usage: stack.sh COMMAND
 
 The service flink is the clusters east (1.20) and west (2.x), which have no jar. The service
 flink-jar is north (1.20, straight to Logvane) and south (2.x, through Kafka). The service
-gateways is more Thrift gateways to HBase, with other transports and protocols.
+gateways is more Thrift gateways to HBase, with other transports and with Kerberos. The service
+history is a History Server for east, and yarn is Flink 1.20 with the jar as a YARN session.
 
   LOGVANE_STACK_DIR          data, pids and logs (now $run_dir)
   LOGVANE_STACK_PORT         the first of 100 ports (now $base_port)

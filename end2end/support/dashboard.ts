@@ -9,6 +9,7 @@ export class Dashboard {
   readonly scope: Locator;
   readonly live: Locator;
   readonly pill: Locator;
+  readonly searchBox: Locator;
 
   constructor(private readonly page: Page) {
     this.log = page.locator(".log");
@@ -17,6 +18,7 @@ export class Dashboard {
     this.scope = page.locator(".scope h2");
     this.live = page.locator(".live");
     this.pill = page.locator(".pill");
+    this.searchBox = page.locator(".search input");
   }
 
   async open(url: string): Promise<void> {
@@ -24,6 +26,12 @@ export class Dashboard {
     await this.started();
   }
 
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await this.started();
+  }
+
+  /** Until then the page is the server's copy, which is about to be replaced. */
   async started(): Promise<void> {
     await expect(this.page.locator("html")).toHaveAttribute("data-started");
   }
@@ -39,7 +47,7 @@ export class Dashboard {
   }
 
   async search(text: string): Promise<void> {
-    await this.page.getByRole("searchbox").fill(text);
+    await this.searchBox.fill(text);
     await this.page.keyboard.press("Enter");
   }
 

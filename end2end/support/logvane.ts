@@ -13,7 +13,7 @@ export const basePath = "/tools/logvane";
 
 const binary = resolve(repository, process.env.LOGVANE_BIN ?? "target/debug/logvane");
 const firstPort = Number(process.env.LOGVANE_STACK_PORT ?? 19000) + 90;
-const slots = ["kafka", "flume", "flink", "files", "demo", "empty", "tokens"] as const;
+const slots = ["kafka", "flume", "flink", "files", "demo", "empty", "tokens", "viewer", "second", "platform"] as const;
 const startMillis = 60_000;
 
 const scratchRoot = mkdtempSync(join(tmpdir(), "logvane-end2end-"));
@@ -28,6 +28,10 @@ export async function runLogvane(...args: string[]): Promise<string> {
   return (await promisify(execFile)(binary, args)).stdout;
 }
 
+export function portOf(slot: (typeof slots)[number]): number {
+  return firstPort + slots.indexOf(slot);
+}
+
 export class Logvane {
   private constructor(
     /** With the base path, and without a slash after it. */
@@ -36,7 +40,7 @@ export class Logvane {
   ) {}
 
   static async start(slot: (typeof slots)[number], ...args: string[]): Promise<Logvane> {
-    const address = `127.0.0.1:${firstPort + slots.indexOf(slot)}`;
+    const address = `127.0.0.1:${portOf(slot)}`;
     const child = spawn(binary, [...args, "--listen", address, "--base-path", basePath]);
     process.on("exit", () => child.kill("SIGKILL"));
     let output = "";
@@ -63,6 +67,16 @@ export class Logvane {
   async count(filter: Record<string, string>): Promise<number | undefined> {
     const reply = await fetch(`${this.url}/api/v1/count?${new URLSearchParams(filter)}`);
     return ((await reply.json()) as { count?: number }).count;
+  }
+
+  /** Lines in any built-in layout. */
+  async send(lines: string[]): Promise<void> {
+    const reply = await fetch(`${this.url}/api/v1/ingest`, {
+      method: "POST",
+      headers: { "content-type": "text/plain" },
+      body: lines.join(""),
+    });
+    if (!reply.ok) throw new Error(`sending lines failed: ${await reply.text()}`);
   }
 
   async register(run: string, registration: object): Promise<void> {

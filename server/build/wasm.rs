@@ -23,14 +23,12 @@ const PROFILES: [&str; 4] = [
     "profile.wasm-release.strip='debuginfo'",
 ];
 
-/// These are meant for the outer build. Clippy's wrapper would lint the app, and native flags break it.
-const OUTER_SETTINGS: [&str; 5] = [
-    "RUSTC_WORKSPACE_WRAPPER",
-    "CLIPPY_ARGS",
-    "RUSTFLAGS",
-    "CARGO_ENCODED_RUSTFLAGS",
-    "CARGO_BUILD_BUILD_DIR",
-];
+/// These are meant for the outer build. Clippy's wrapper would lint the app.
+const OUTER_SETTINGS: [&str; 3] = ["RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS", "CARGO_BUILD_BUILD_DIR"];
+
+/// Leptos then shares code among views, which saves a tenth of the size. These take the place of
+/// the outer build's flags, which would break the app.
+const FLAGS: &str = "--cfg=erase_components";
 
 pub struct Bundle {
     pub script: Vec<u8>,
@@ -67,6 +65,7 @@ fn compile(build: &Build) -> Result<PathBuf> {
     cargo
         .current_dir(&build.workspace)
         .env("RUSTC", &toolchain.rustc)
+        .env("CARGO_ENCODED_RUSTFLAGS", FLAGS)
         .args(["rustc", "--package", "logvane-app", "--lib", "--crate-type", "cdylib"])
         .args(["--features", "browser", "--target", TARGET, "--profile", profile])
         .args(PROFILES.iter().flat_map(|setting| ["--config", setting]))

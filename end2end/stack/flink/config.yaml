@@ -10,6 +10,7 @@ taskmanager.numberOfTaskSlots: 8
 
 io.tmp.dirs: "@DATA@/tmp"
 web.tmpdir: "@DATA@/tmp"
+jobmanager.archive.fs.dir: "file://@DATA@/archive"
 execution.checkpointing.dir: "file://@DATA@/checkpoints"
 
 restart-strategy.type: fixed-delay

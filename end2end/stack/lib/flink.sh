@@ -143,6 +143,17 @@ start_clusters() {
   await_all "${starters[@]}"
 }
 
+# Of the jobs that have ended on east.
+start_history() {
+  require_cluster east
+  mkdir -p "$run_dir/east/archive"
+  launch_flink east history "$history_port" 256m org.apache.flink.runtime.webmonitor.history.HistoryServer \
+    -D "historyserver.archive.fs.dir=file://$run_dir/east/archive" -D historyserver.archive.fs.refresh-interval=1000 \
+    -D historyserver.web.address=127.0.0.1 -D "historyserver.web.port=$history_port" \
+    -D "historyserver.web.tmpdir=$run_dir/east/tmp/history"
+  await history listening "$history_port"
+}
+
 require_cluster() {
   local service=flink
   check_cluster "$1"

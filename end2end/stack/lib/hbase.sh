@@ -9,6 +9,7 @@ hbase_options=(
   -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true
 )
 hbase_conf=$run_dir/hbase/conf
+kdc_dir=$run_dir/hbase/kdc
 
 start_hbase() {
   local options
@@ -31,22 +32,45 @@ start_hbase() {
   say "hbase is ready, with Thrift at 127.0.0.1:$thrift_port"
 }
 
-# More gateways to the same HBase, each set up another way, on the four ports after the region server's.
+# gateway_conf KIND NAME=VALUE...: prints a folder with HBase's settings and these.
+gateway_conf() {
+  local conf=$hbase_conf-$1 pair properties=""
+  for pair in "${@:2}"; do properties+="<property><name>${pair%%=*}</name><value>${pair#*=}</value></property>"; done
+  mkdir -p "$conf"
+  sed "s|</configuration>|$properties&|" "$hbase_conf/hbase-site.xml" >"$conf/hbase-site.xml"
+  echo "$conf"
+}
+
+start_kdc() {
+  cached "$(jars_of kerberos)" download_jars kerberos
+  ! running gateways-kdc || return 0
+  rm -rf "$kdc_dir"
+  mkdir -p "$kdc_dir"
+  echo "kdc.port=$1" >"$kdc_dir/kdc.properties"
+  launch gateways-kdc "$1" -Xmx64m --add-exports=java.security.jgss/sun.security.krb5=ALL-UNNAMED \
+    -cp "$(jars_of kerberos)/*" org.apache.hadoop.minikdc.MiniKdc \
+    "$kdc_dir" "$kdc_dir/kdc.properties" "$kdc_dir/hbase.keytab" hbase/localhost
+  await gateways-kdc test -s "$kdc_dir/hbase.keytab"
+}
+
+# More gateways to the same HBase, each set up another way, on the five ports after the region server's.
 start_gateways() {
-  local port=$hbase_region_port kind conf
-  for kind in framed compact hsha http; do
-    local flag=("-$kind")
-    port=$((port + 1)) conf=$hbase_conf
-    if [[ $kind == http ]]; then
-      # This kind has a setting and no flag.
-      flag=() conf=$hbase_conf-http
-      mkdir -p "$conf"
-      sed 's|</configuration>|<property><name>hbase.regionserver.thrift.http</name><value>true</value></property>&|' \
-        "$hbase_conf/hbase-site.xml" >"$conf/hbase-site.xml"
+  local port=$hbase_region_port kind conf flag
+  start_kdc "$((port + 6))"
+  for kind in framed compact hsha http kerberos; do
+    port=$((port + 1)) conf=$hbase_conf flag=()
+    case $kind in
       # Hadoop brings an older servlet API, which must not come first.
-      conf+=:$(echo "$(jars_of hbase)"/javax.servlet-api-*.jar)
-    fi
-    launch "gateways-$kind" "$port" "${hbase_options[@]}" -Xmx128m -cp "$conf:$(classpath_of hbase)" \
+      http) conf=$(gateway_conf http hbase.regionserver.thrift.http=true):$(echo "$(jars_of hbase)"/javax.servlet-api-*.jar) ;;
+      kerberos)
+        conf=$(gateway_conf kerberos {hadoop,hbase}.security.authentication=kerberos hbase.thrift.security.qop=auth \
+          "hbase.thrift.keytab.file=$kdc_dir/hbase.keytab" hbase.thrift.kerberos.principal=hbase/localhost@EXAMPLE.COM)
+        cp "$conf/hbase-site.xml" "$conf/core-site.xml"
+        ;;
+      *) flag=("-$kind") ;;
+    esac
+    launch "gateways-$kind" "$port" "${hbase_options[@]}" -Xmx128m "-Djava.security.krb5.conf=$kdc_dir/krb5.conf" \
+      -cp "$conf:$(classpath_of hbase)" \
       org.apache.hadoop.hbase.thrift.ThriftServer --bind 127.0.0.1 --port "$port" --infoport -1 "${flag[@]}"
     await "gateways-$kind" listening "$port"
   done

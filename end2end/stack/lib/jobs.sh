@@ -38,8 +38,9 @@ class_of_job() {
     broken) echo broken.BrokenJob ;;
     truth) echo truth.TruthJob ;;
     truth-sql) echo truth.TruthSqlJob ;;
+    wide) echo trials.WideJob ;;
     soak) echo trials.SoakJob ;;
-    *) die "there is no job '$1'. Choose from: orders risk-scoring city-revenue pricing broken truth truth-sql soak." ;;
+    *) die "there is no job '$1'. Choose from: orders risk-scoring city-revenue pricing broken truth truth-sql wide soak." ;;
   esac
 }
 
@@ -62,10 +63,11 @@ all_tasks_running() {
   [[ $(json '{vertex["status"] for vertex in reply["vertices"]} == {"RUNNING"}' <<<"$reply") == True ]]
 }
 
+# upload_jobs CLUSTER [LIKE]: the jar that is built for the Flink of LIKE.
 upload_jobs() {
-  local reply
-  fetch_jobs "$1"
-  reply=$(rest "$1" jars/upload --form "jarfile=@\"$(jobs_folder "$1")/examples.jar\"")
+  local reply like=${2:-$1}
+  fetch_jobs "$like"
+  reply=$(rest "$1" jars/upload --form "jarfile=@\"$(jobs_folder "$like")/examples.jar\"")
   [[ $reply == *'"filename"'* ]] || die "cluster $1 refused the jar: $reply"
   json 'reply["filename"].split("/")[-1]' <<<"$reply" >"$run_dir/$1/jar"
 }

@@ -14,8 +14,8 @@ check_services() {
   local service
   for service in "$@"; do
     case $service in
-      kafka | hbase | flink | flink-jar | flume | gateways) ;;
-      *) die "there is no service '$service'. Choose from kafka, hbase, flink, flink-jar, flume and gateways." ;;
+      kafka | hbase | flink | flink-jar | flume | gateways | history | yarn) ;;
+      *) die "there is no service '$service'. Choose from kafka, hbase, flink, flink-jar, flume, gateways, history and yarn." ;;
     esac
   done
 }
@@ -55,11 +55,13 @@ start_services() {
   await_all "${starters[@]}"
   if [[ $wanted == *" flume "* ]]; then start_flume; fi
   if [[ $wanted == *" gateways "* ]]; then start_gateways; fi
+  if [[ $wanted == *" history "* ]]; then start_history; fi
+  if [[ $wanted == *" yarn "* ]]; then start_yarn; fi
 }
 
 stop_services() {
   local service prefixes=()
-  (($# > 0)) || set -- gateways flume flink flink-jar hbase kafka
+  (($# > 0)) || set -- yarn history gateways flume flink flink-jar hbase kafka
   check_services "$@"
   for service in "$@"; do
     case $service in
@@ -75,7 +77,7 @@ stop_services() {
 clean() {
   stop_processes KILL ""
   [[ -f $run_dir/port ]] || return 0
-  rm -rf "${run_dir:?}"/{pids,logs,kafka,hbase,flume,east,west,north,south,local,jobs.json,port}
+  rm -rf "${run_dir:?}"/{pids,logs,kafka,hbase,flume,yarn,east,west,north,south,local,jobs.json,port}
   rmdir "$run_dir" 2>/dev/null || true
 }
 

@@ -32,6 +32,9 @@ east_port=$((base_port + 20))
 west_port=$((base_port + 30))
 north_port=$((base_port + 40))
 south_port=$((base_port + 50))
+history_port=$((base_port + 25))
+yarn_web_port=$((base_port + 70))
+yarn_port=$((base_port + 75))
 closed_port=$((base_port + 60))
 
 # Where the clusters that have the jar look for Logvane.
@@ -51,6 +54,8 @@ print_env() {
     LOGVANE_TEST_FLINK_WEST "http://127.0.0.1:$west_port" \
     LOGVANE_TEST_FLINK_NORTH "http://127.0.0.1:$north_port" \
     LOGVANE_TEST_FLINK_SOUTH "http://127.0.0.1:$south_port" \
+    LOGVANE_TEST_HISTORY "http://127.0.0.1:$history_port" \
+    LOGVANE_TEST_YARN "http://127.0.0.1:$yarn_web_port" \
     LOGVANE_STACK_URL "$logvane_url" \
     LOGVANE_STACK_DIR "$run_dir" \
     LOGVANE_STACK_PORT "$base_port"

@@ -102,6 +102,6 @@ test("the divider stays where it was dragged", async ({ dashboard, page }) => {
   await page.mouse.down();
   await page.mouse.move(640, 500);
   await page.mouse.up();
-  await page.reload();
+  await dashboard.reload();
   expect(await top()).toBeCloseTo(496, -1);
 });

@@ -75,12 +75,12 @@ test("filters live in the URL, so a reload keeps them and Back undoes them", asy
   await page.getByRole("button", { name: "Apply" }).click();
   await expect(page).toHaveURL(/process=[^&]*steps\.log&q=-3500&level=warn&since=2026-03-01T10:20:00.000Z$/);
 
-  await page.reload();
+  await dashboard.reload();
   await expect(headlines).toHaveText(["step 1500", "step 2500"]);
   await expect(dashboard.rows.first()).toContainText(/2026-03-01\s*18:25:00\.000/, { useInnerText: true });
   await page.goBack();
   await page.goBack();
-  await expect(page.getByRole("searchbox")).toHaveValue("");
+  await expect(dashboard.searchBox).toHaveValue("");
   await expect(headlines).toHaveCount(4);
 
   await dashboard.choose("Any time", "Last 5 minutes");
@@ -128,7 +128,7 @@ test("markup in logs, names and searches stays text", async ({ dashboard, page }
   await dashboard.open(`${server.url}/instances/marked-up?node=1&q=${encodeURIComponent(markup)}`);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(markup);
   await expect(dashboard.scope).toHaveText(markup);
-  await expect(page.getByRole("searchbox")).toHaveValue(markup);
+  await expect(dashboard.searchBox).toHaveValue(markup);
   await expect(page.locator("img, b")).toHaveCount(0);
 });
 

@@ -28,13 +28,14 @@ async function signIn(page: Page, token: string) {
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
-test("signing in leads to the page that was asked for, and signing out back to the form", async ({ page }) => {
+test("signing in leads to the page that was asked for, and signing out back to the form", async ({ dashboard, page }) => {
   const url = `${server.url}/deploys?find=orders`;
   expect((await page.goto(url))?.status()).toBe(401);
   await signIn(page, "lv_wrong");
   await expect(page.getByRole("alert")).toContainText("does not work");
   await signIn(page, tokens.operator);
   await expect(page).toHaveURL(url);
+  await dashboard.started();
   await expect(page.locator(".session")).toContainText("the-operator");
 
   await page.getByRole("button", { name: "Sign out" }).click();

@@ -21,7 +21,7 @@ pub fn verdict(deploy: &Deploy) -> AnyView {
     let steps = deploy.steps.iter().zip(next_steps).map(|(it, next)| step(it, next)).collect_view();
     view! {
         <section class="card verdict" class:failed=has_failed>
-            <header role="status">
+            <header aria-live="polite">
                 <h2>{outcome(deploy.outcome)}</h2>
                 <p class="muted">{t.outcome_detail(deploy.outcome, deploy.evidence)}</p>
             </header>

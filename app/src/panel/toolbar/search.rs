@@ -13,6 +13,9 @@ use crate::{
     widgets::{Choices, Icon, Menu, Tone, banner},
 };
 
+/// Of a faulty search: before the fault, in it, and after it.
+const SHOWN_CHARS: usize = 80;
+
 pub fn search_box(feed: Feed) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     let input = NodeRef::<html::Input>::new();
@@ -73,6 +76,8 @@ pub fn search_box(feed: Feed) -> AnyView {
                 placeholder=t.search_placeholder()
                 aria-label=t.search()
                 aria-invalid=move || is_invalid().to_string()
+                role="combobox"
+                aria-expanded=move || (!offered.read().is_empty()).to_string()
                 aria-autocomplete="list"
                 aria-controls=choices.id
                 aria-activedescendant=move || choices.active_id()
@@ -127,9 +132,9 @@ pub fn fault(feed: Feed) -> AnyView {
         let part = |from: usize, to: usize| search.chars().take(to).skip(from).collect::<String>();
         let detail = view! {
             <code class="faulty-search">
-                {part(0, error.start)}
-                <mark>{part(error.start, error.end)}</mark>
-                {part(error.end, usize::MAX)}
+                {part(error.start.saturating_sub(SHOWN_CHARS), error.start)}
+                <mark>{part(error.start, error.end.min(error.start + SHOWN_CHARS))}</mark>
+                {part(error.end, error.end + SHOWN_CHARS)}
             </code>
             {t.fault(&error.fault)}
         };

@@ -51,7 +51,7 @@ async fn two_runs() -> Setup {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn each_pattern_counts_what_its_search_finds() {
-    let service = two_runs().await.service;
+    let Setup { service, .. } = &two_runs().await;
     let list = service.patterns(ME, filter("good", "pay")).await.unwrap();
     let counts: Vec<_> = list.patterns.iter().map(|it| (it.text.as_str(), it.levels.total())).collect();
     assert_eq!(counts, [("order <#> is paid by <*>", 599), ("retry <#>", 12), ("cache is warm", 1)]);
@@ -91,7 +91,7 @@ async fn a_comparison_pairs_nodes_by_name_and_goes_by_rates() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn hits_say_where_an_order_went_and_where_it_stopped() {
-    let service = two_runs().await.service;
+    let Setup { service, .. } = &two_runs().await;
     let hits = async |search| {
         let hits = service.hits(ME, searching("good", search)).await.unwrap();
         (Vec::from_iter(hits.places.into_keys()).join(" "), hits.last.unwrap_or_default())
@@ -120,8 +120,8 @@ async fn one_node_reads_across_a_pipelines_instances() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn values_come_most_frequent_first() {
-    let service = two_runs().await.service;
-    let values = async |field, holding| {
+    let Setup { service, .. } = &two_runs().await;
+    let values = async |field: &str, holding: &str| -> Result<String> {
         let values = service.values(ME, filter("bad", "pay"), field, holding).await?;
         Result::Ok(
             Vec::from_iter(values.into_iter().map(|it| format!("{} {}", it.value, it.count))).join(", "),
@@ -157,7 +157,7 @@ async fn highlights_mark_what_was_asked_for_and_nothing_that_was_ruled_out() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_tail_for_a_screen_counts_what_it_leaves_out() {
-    let service = two_runs().await.service;
+    let Setup { service, .. } = &two_runs().await;
     let request = TailRequest {
         filter: filter("good", "read"),
         resume: Some(Marks::new()),

@@ -1,0 +1,26 @@
+// Writes every page in both themes and languages to test-results/, for whoever changes one to look at.
+
+import { Logvane } from "../support/logvane.ts";
+import { test } from "../support/test.ts";
+import { tour } from "../support/tour.ts";
+
+let server: Logvane;
+
+test.beforeAll(async () => {
+  server = await Logvane.start("demo", "demo");
+});
+test.afterAll(() => server.stop());
+
+for (const colorScheme of ["light", "dark"] as const) {
+  for (const locale of ["en-US", "zh-CN"]) {
+    test.describe(() => {
+      test.use({ colorScheme, locale });
+      test(`${colorScheme} ${locale}`, async ({ dashboard, page }, { project }) => {
+        for await (const name of tour(server, dashboard, page)) {
+          await page.waitForTimeout(400);
+          await page.screenshot({ path: `${project.outputDir}/tour/${name}-${colorScheme}-${locale}.png` });
+        }
+      });
+    });
+  }
+}

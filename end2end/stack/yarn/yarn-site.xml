@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<configuration>
+  <property><name>yarn.resourcemanager.hostname</name><value>localhost</value></property>
+  <property><name>yarn.resourcemanager.address</name><value>localhost:@CLIENT_PORT@</value></property>
+  <property><name>yarn.resourcemanager.scheduler.address</name><value>localhost:@SCHEDULER_PORT@</value></property>
+  <property><name>yarn.resourcemanager.resource-tracker.address</name><value>localhost:@TRACKER_PORT@</value></property>
+  <property><name>yarn.resourcemanager.admin.address</name><value>localhost:0</value></property>
+  <property><name>yarn.resourcemanager.webapp.address</name><value>localhost:@WEB_PORT@</value></property>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler</value></property>
+  <property><name>yarn.resourcemanager.connect.retry-interval.ms</name><value>500</value></property>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>256</value></property>
+  <property><name>yarn.nodemanager.hostname</name><value>localhost</value></property>
+  <property><name>yarn.nodemanager.address</name><value>localhost:0</value></property>
+  <property><name>yarn.nodemanager.localizer.address</name><value>localhost:0</value></property>
+  <property><name>yarn.nodemanager.webapp.address</name><value>localhost:0</value></property>
+  <property><name>yarn.nodemanager.local-dirs</name><value>@DATA@/local</value></property>
+  <property><name>yarn.nodemanager.log-dirs</name><value>@DATA@/logs</value></property>
+  <property><name>yarn.nodemanager.container-monitor.enabled</name><value>false</value></property>
+  <property><name>yarn.nodemanager.disk-health-checker.enable</name><value>false</value></property>
+  <property><name>yarn.application.classpath</name><value>@CLASSPATH@</value></property>
+</configuration>

@@ -1,0 +1,50 @@
+// Patterns, and one instance beside another.
+
+import type { Logvane } from "../../support/logvane.ts";
+import { startShop } from "../../support/shop.ts";
+import { expect, test } from "../../support/test.ts";
+
+let server: Logvane;
+
+test.beforeAll(async () => {
+  server = await startShop();
+});
+test.afterAll(() => server.stop());
+
+test("a node's lines are grouped, and a pattern is hidden or isolated with a click", async ({ dashboard, page }) => {
+  const patterns = page.locator(".pattern");
+  await dashboard.open(`${server.url}/instances/good?node=pay`);
+  await page.getByRole("button", { name: "Patterns" }).click();
+  await expect(patterns.locator(".wording")).toHaveText(["Paid # by *", "Retry #", "Dropping #"]);
+  await expect(patterns.locator("strong")).toHaveText(["999", "10", "1"]);
+  await expect(patterns.last().locator(".sparkline path")).toHaveAttribute("d", "M52 24v-24");
+
+  await patterns.first().getByRole("link", { name: "Hide these lines" }).click();
+  await expect(patterns.locator(".wording")).toHaveText(["Retry #", "Dropping #"]);
+  await patterns.first().locator(".wording").click();
+  await expect(page.locator(".count")).toHaveText("10 lines");
+  await expect(page.getByText("Retry 900")).toBeVisible();
+});
+
+test("a comparison lists what is new and what is more frequent, and leads to those lines", async ({ dashboard, page }) => {
+  await dashboard.open(`${server.url}/instances/bad`);
+  await page.getByRole("link", { name: "Compare" }).click();
+  await expect(page.locator(".changes tbody th")).toHaveText(["pay", "ship"]);
+  await expect(page.locator(".change")).toHaveText(
+    [/New\s*Problem\s*IOException: refused\s*3\s*–/, /New\s*ERROR\s*No bank for #\s*3\s*–/, /More\s*WARN\s*Retry #\s*496\s*10/, /Gone\s*INFO\s*Shipped # and sealed/],
+  );
+  await expect(page.getByText("Alike in both: read")).toBeVisible();
+  await page.locator(".change").nth(2).getByRole("link", { name: "10" }).click();
+  await expect(page).toHaveTitle("shop · east · Logvane");
+  await expect(dashboard.scope).toHaveText("pay");
+  await expect(page.locator(".count")).toHaveText("10 lines");
+});
+
+test("one node is read across all of a pipeline's instances", async ({ dashboard, page }) => {
+  await dashboard.open(`${server.url}/instances/good?node=2&q=dropping`);
+  await dashboard.choose("east", "This node in every instance");
+  await expect(dashboard.scope).toHaveText("shop › pay");
+  await expect(dashboard.rows).toHaveCount(2);
+  expect((await dashboard.rows.locator(".origin").allInnerTexts()).sort()).toEqual(["east good", "west bad"]);
+  await expect(dashboard.searchBox).toHaveValue("dropping");
+});
