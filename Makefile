@@ -46,11 +46,12 @@ test: tools check lint ## Everything, on real services and in Chromium
 	$(STACK) run --without-flink $(CARGO) test --workspace --locked --test real_services
 	$(CARGO) test --workspace --locked --test faults
 
-soak: tools ## Kill servers 50 times under load, and submit 200 jobs with the jar
+soak: tools ## Kill servers 50 times under load, fill a disk, and submit 200 jobs with the jar
 	SOAK_KILLS=50 $(CARGO) test --workspace --locked --test faults -- --nocapture
+	unshare --map-root-user --mount $(CARGO) test --workspace --locked --test full_disk
 	$(STACK) soak
 
-bench: toolchain ## Measure speed and size beside Flume and VictoriaLogs
+bench: tools ## Measure speed and size beside Flume, VictoriaLogs and Flink's own UI
 	$(CARGO) bench --locked --bench bench
 
 toolchain:
@@ -63,7 +64,7 @@ tools: toolchain
 lint-rust: toolchain
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --locked --all-targets -- -D warnings
-	$(CARGO) clippy --workspace --locked --test real_services --test faults -- -D warnings
+	$(CARGO) clippy --workspace --locked --test real_services --test faults --test full_disk -- -D warnings
 	$(CARGO) clippy --locked -p logvane-app --features browser --target wasm32-unknown-unknown -- -D warnings
 
 lint:

@@ -1,14 +1,12 @@
 // Deploys the example jobs through Flink's REST API, as a platform does.
 
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 
 import { expect } from "@playwright/test";
 
-import { Logvane, repository, scratch } from "./logvane.ts";
-import { setting } from "./stack.ts";
+import { Logvane, scratch } from "./logvane.ts";
+import { setting, stack } from "./stack.ts";
 
 export const brokenJob = "dev.logvane.examples.broken.BrokenJob";
 
@@ -68,8 +66,7 @@ export class Flink {
   }
 
   async paths(): Promise<{ home: string; jar: string }> {
-    const { stdout } = await promisify(execFile)(join(repository, "end2end/stack/stack.sh"), ["paths", this.name]);
-    const [home = "", jar = ""] = stdout.split("\n");
+    const [home = "", jar = ""] = (await stack("paths", this.name)).split("\n");
     return { home, jar };
   }
 }
@@ -77,9 +74,9 @@ export class Flink {
 export const withoutJar = [new Flink("east", "1.20"), new Flink("west", "2.x")] as const;
 export const withJar = [new Flink("north", "1.20"), new Flink("south", "2.x")] as const;
 
-/** At the address where the jar looks for Logvane. */
-export function serveAllClusters(): Promise<Logvane> {
+/** The first is at the address where the jar looks for Logvane. */
+export function serveAllClusters(store = ["--data", scratch()], slot: "kafka" | "second" = "kafka"): Promise<Logvane> {
   const clusters = [...withoutJar, ...withJar].flatMap(({ name, url }) => ["--flink", `${name}=${url}`]);
   const kafka = ["--kafka", setting("LOGVANE_TEST_KAFKA"), "--topic", "_log_flink", "--topic", "flink-logs"];
-  return Logvane.start("kafka", "serve", ...clusters, ...kafka, "--data", scratch(), "--timezone", "UTC");
+  return Logvane.start(slot, "serve", ...clusters, ...kafka, ...store, "--timezone", "UTC");
 }

@@ -28,6 +28,14 @@ export async function runLogvane(...args: string[]): Promise<string> {
   return (await promisify(execFile)(binary, args)).stdout;
 }
 
+/** Lines in any built-in layout, to the server at `url`. */
+export async function send(url: string, lines: string[]): Promise<void> {
+  const request = { method: "POST", headers: { "content-type": "text/plain" }, body: lines.join("") };
+  const reply = await fetch(`${url}/api/v1/ingest`, request);
+  const text = await reply.text();
+  if (!reply.ok) throw new Error(`sending lines failed: ${text}`);
+}
+
 export function portOf(slot: (typeof slots)[number]): number {
   return firstPort + slots.indexOf(slot);
 }
@@ -67,16 +75,6 @@ export class Logvane {
   async count(filter: Record<string, string>): Promise<number | undefined> {
     const reply = await fetch(`${this.url}/api/v1/count?${new URLSearchParams(filter)}`);
     return ((await reply.json()) as { count?: number }).count;
-  }
-
-  /** Lines in any built-in layout. */
-  async send(lines: string[]): Promise<void> {
-    const reply = await fetch(`${this.url}/api/v1/ingest`, {
-      method: "POST",
-      headers: { "content-type": "text/plain" },
-      body: lines.join(""),
-    });
-    if (!reply.ok) throw new Error(`sending lines failed: ${await reply.text()}`);
   }
 
   async register(run: string, registration: object): Promise<void> {

@@ -27,8 +27,9 @@ export function storeInHbase(): string[] {
   return ["--hbase", setting("LOGVANE_TEST_HBASE"), "--hbase-table", `end2end_${Date.now()}`];
 }
 
-export async function stack(...args: string[]): Promise<void> {
-  await promisify(execFile)(join(repository, "end2end/stack/stack.sh"), args);
+/** Returns what it printed. */
+export async function stack(...args: string[]): Promise<string> {
+  return (await promisify(execFile)(join(repository, "end2end/stack/stack.sh"), args)).stdout.trim();
 }
 
 export function jobId(cluster: Cluster, name: string): string {

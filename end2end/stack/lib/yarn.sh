@@ -36,8 +36,7 @@ start_yarn() {
 
   export FLINK_CONF_DIR=$yarn_dir/flink/conf FLINK_LIB_DIR=$yarn_dir/flink/lib
   set_up yarn-resourcemanager -cp "$FLINK_LIB_DIR/*:$yarn_dir/conf:$(jars_of yarn)/*" \
-    org.apache.flink.yarn.cli.FlinkYarnSessionCli --detached --jar "$(echo "$FLINK_LIB_DIR"/flink-dist-*.jar)" \
-    -D "yarn.properties-file.location=$yarn_dir"
+    org.apache.flink.yarn.cli.FlinkYarnSessionCli --detached --jar "$(echo "$FLINK_LIB_DIR"/flink-dist-*.jar)"
   adopt yarn-jobmanager
   upload_jobs yarn east
   job=$(run_job yarn orders orders-yarn-1 yarn 6)

@@ -5,6 +5,7 @@ taskmanager.bind-host: 127.0.0.1
 jobmanager.memory.process.size: 1024m
 taskmanager.memory.process.size: 1280m
 taskmanager.numberOfTaskSlots: 2
+yarn.properties-file.location: "@DATA@"
 yarn.staging-directory: "file://@DATA@/staging"
 
 # The marks let the stack know these processes as its own.

@@ -40,7 +40,7 @@ test("a comparison lists what is new and what is more frequent, and leads to tho
   await expect(page.locator(".count")).toHaveText("10 lines");
 });
 
-test("one node is read across all of a pipeline's instances", async ({ dashboard, page }) => {
+test("one node is read across all of a pipeline's instances", async ({ dashboard }) => {
   await dashboard.open(`${server.url}/instances/good?node=2&q=dropping`);
   await dashboard.choose("east", "This node in every instance");
   await expect(dashboard.scope).toHaveText("shop › pay");

@@ -7,8 +7,9 @@ use tempfile::TempDir;
 use crate::{
     Settings,
     corpus::Corpus,
+    features,
     measure::{self, Ingest, median_millis},
-    question::{Question, middle_id, time_route},
+    question::{Question, middle_id},
     report::{Report, Unit},
     support::{Server, logvane},
     victoria_logs::VictoriaLogs,
@@ -55,14 +56,6 @@ pub fn run(settings: &Settings, corpus: &Corpus, report: &mut Report) -> Result<
         return Ok(());
     }
 
-    for (work, route) in [
-        ("An instance's newest 200", format!("logs?instance={LOUDEST_RUN}")),
-        ("An instance's problems", format!("problems?instance={LOUDEST_RUN}")),
-        ("Count has:stack, over everything", "count?q=has:stack".into()),
-        ("The pipeline list", "pipelines?instances=10".into()),
-    ] {
-        report.state(work, Unit::Millis, time_route(&server, &route)?);
-    }
     ensure!(server.process.stop(), "the server did not stop cleanly");
     let command = median_millis(|| {
         let output = logvane(&["logs", "--data", &data, "--instance", LOUDEST_RUN, "--node", LOUDEST_NODE])
@@ -71,7 +64,8 @@ pub fn run(settings: &Settings, corpus: &Corpus, report: &mut Report) -> Result<
         Ok(())
     });
     report.state("A node's newest 200, by the CLI with no server", Unit::Millis, command?);
-    Ok(())
+    drop(peer);
+    features::run(&Server::start(&["serve", "--data", &data]), "Embedded, ", report)
 }
 
 fn questions(corpus: &Corpus, server: &Server) -> Result<Vec<(&'static str, Question, f64)>> {

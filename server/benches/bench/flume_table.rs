@@ -33,16 +33,26 @@ impl Gateway {
         Ok(Self(HbaseSyncClient::new(TBinaryInputProtocol::new(input, true), output)))
     }
 
-    /// How many of these rows Flume has written.
-    pub fn count_present(&mut self, keys: &[String]) -> Result<usize> {
+    pub fn create_like_flumes(&mut self, table: &str) -> Result<()> {
+        let families = self.0.get_column_descriptors(TABLE.into())?.into_values().collect();
+        Ok(self.0.create_table(table.into(), families)?)
+    }
+
+    /// How many of these rows are written.
+    pub fn count_present(&mut self, table: &str, keys: &[String]) -> Result<usize> {
         let keys = keys.iter().map(|key| key.clone().into()).collect();
-        Ok(self.0.get_rows(TABLE.into(), keys, BTreeMap::new())?.len())
+        Ok(self.0.get_rows(table.into(), keys, BTreeMap::new())?.len())
     }
 
     /// Thrift1 has no call for this, but a table is flushed when it is disabled.
     pub fn flush(&mut self, table: &str) -> Result<()> {
         self.0.disable_table(table.into())?;
         Ok(self.0.enable_table(table.into())?)
+    }
+
+    /// It goes on in the background.
+    pub fn compact(&mut self, table: &str) -> Result<()> {
+        Ok(self.0.major_compact(table.into())?)
     }
 
     /// Checks the answer of a reversed scan, filtered on the server, then times it.

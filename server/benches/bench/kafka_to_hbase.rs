@@ -15,18 +15,22 @@ use rdkafka::{
 use crate::{
     Settings,
     corpus::Corpus,
+    features,
     flume_table::{self, Gateway},
+    followers,
     measure::{Ingest, cpu_seconds, peak_megabytes, wait_for},
     question::{Question, middle_id},
     report::{Report, Unit},
     stack::Stack,
     support::Server,
+    trickle,
     workload::{Generator, Shape},
 };
 
-const TOPIC: &str = "_log_flink";
+pub const TOPIC: &str = "_log_flink";
 const PARTITIONS: usize = 4;
 const TABLE: &str = "logvane";
+const KEPT_TABLE: &str = "kept";
 const HBASE: [&str; 2] = ["hbase-server", "hbase-thrift"];
 
 /// The Flume table's keys for the first and the last message of each partition.
@@ -86,7 +90,38 @@ pub fn run(settings: &Settings, corpus: &Corpus, report: &mut Report) -> Result<
             }
         }
     }
-    Ok(())
+    drop(server);
+
+    let rate = records / write_flume_table(&stack, &backlog)?;
+    report.against("Flume");
+    report.compare(
+        "Writing the Flume table, and blocks too",
+        Unit::PerSecond,
+        rate,
+        Some(records / flume_seconds),
+        Some(1.2),
+    );
+    let server = Server::start(&["serve", "--hbase", &hbase, "--kafka", &stack.kafka()]);
+    followers::run(&server, &stack.kafka(), report)?;
+    features::run(&server, "HBase, ", report)?;
+    drop(server);
+    trickle::on_hbase(settings, &stack, report)
+}
+
+/// Returns its seconds, the server's start included.
+fn write_flume_table(stack: &Stack, backlog: &Backlog) -> Result<f64> {
+    let (hbase, mut gateway) = (stack.hbase(), Gateway::connect(&stack.hbase())?);
+    gateway.create_like_flumes(KEPT_TABLE)?;
+    Store::hbase(&hbase, "keeping", None)?;
+    let began = Instant::now();
+    let store = ["--hbase", &hbase, "--hbase-table", "keeping", "--flume-table", KEPT_TABLE];
+    let _server = Server::start(
+        &[&["serve", "--kafka", &stack.kafka(), "--keep-flume-table", TOPIC], &store[..]].concat(),
+    );
+    wait_for("Logvane's last rows", || {
+        Ok(gateway.count_present(KEPT_TABLE, &backlog.last_rows)? == PARTITIONS)
+    })?;
+    Ok(began.elapsed().as_secs_f64())
 }
 
 /// Its time includes the server's start. Also returns the server's share of the CPU seconds.
@@ -131,9 +166,13 @@ fn copy_with_flume(stack: &Stack, backlog: &Backlog) -> Result<(f64, f64)> {
         // The script returns a moment after the agent has begun.
         let starting = scope.spawn(|| stack.command(&["start", "flume"]));
         let mut gateway = Gateway::connect(&stack.hbase())?;
-        wait_for("Flume's first row", || Ok(gateway.count_present(&backlog.first_rows)? > 0))?;
+        wait_for("Flume's first row", || {
+            Ok(gateway.count_present(flume_table::TABLE, &backlog.first_rows)? > 0)
+        })?;
         let (cpu_before, began) = (cpu()?, Instant::now());
-        wait_for("Flume's last rows", || Ok(gateway.count_present(&backlog.last_rows)? == PARTITIONS))?;
+        wait_for("Flume's last rows", || {
+            Ok(gateway.count_present(flume_table::TABLE, &backlog.last_rows)? == PARTITIONS)
+        })?;
         let cost = (began.elapsed().as_secs_f64(), cpu()? - cpu_before);
         ensure!(starting.join().is_ok_and(|started| started.is_ok()), "Flume did not start cleanly");
         Ok(cost)

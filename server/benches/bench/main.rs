@@ -1,10 +1,13 @@
 //! `make bench`: times the release binary as users run it, beside its peers, after checking each
 //! answer. `docs/performance.md` has the settings and the method.
 
+mod browser;
 mod collector;
 mod corpus;
 mod embedded;
+mod features;
 mod flume_table;
+mod followers;
 mod kafka_to_hbase;
 mod measure;
 mod question;
@@ -44,7 +47,7 @@ fn main() -> Result<()> {
         Some(path) => (Corpus::real(path.as_ref())?, "embedded"),
         None => (
             Corpus::generated(Shape::Mixed, settings.seed, settings.records)?,
-            "embedded,hbase,shapes,collector",
+            "embedded,hbase,flink,shapes,collector",
         ),
     };
     let mut report = Report::default();
@@ -52,9 +55,10 @@ fn main() -> Result<()> {
         env::var("BENCH_PARTS").unwrap_or(usual_parts.into()).split(',').try_for_each(|part| match part {
             "embedded" => embedded::run(&settings, &corpus, &mut report),
             "hbase" => kafka_to_hbase::run(&settings, &corpus, &mut report),
+            "flink" => browser::beside_flink(&settings, &mut report),
             "shapes" => shapes::run(&settings, &corpus, &mut report),
             "collector" => collector::run(&settings, &mut report),
-            _ => bail!("BENCH_PARTS has `{part}`; choose from embedded, hbase, shapes and collector"),
+            _ => bail!("BENCH_PARTS has `{part}`; choose from embedded, hbase, flink, shapes and collector"),
         });
     println!("\n{} records, {:.1} MB\n\n{report}", corpus.records, corpus.bytes as f64 / 1e6);
     outcome

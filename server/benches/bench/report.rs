@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy)]
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Unit {
     Millis,
     Megabytes,
@@ -50,6 +53,19 @@ impl Report {
             ratio.map(|ratio| format!("{ratio:.2}x")).unwrap_or_default(),
             target.map(|target| format!("{target:.2}x")).unwrap_or_default(),
             verdict.unwrap_or_default().into(),
+        ]);
+    }
+
+    /// A figure that must stay under a limit.
+    pub fn within(&mut self, work: &str, unit: Unit, ours: f64, limit: f64) {
+        let verdict = if ours <= limit { "met" } else { "MISSED" };
+        self.add([
+            work.into(),
+            unit.show(ours),
+            String::new(),
+            String::new(),
+            unit.show(limit),
+            verdict.into(),
         ]);
     }
 

@@ -59,7 +59,7 @@ pub fn run(settings: &Settings, corpus: &Corpus, report: &mut Report) -> Result<
         }
     }
     query_during_ingest(settings, &usual, report)?;
-    trickle::run(settings, report)
+    trickle::on_embedded(settings, report)
 }
 
 fn load(corpus: &Corpus) -> Result<Loaded> {

@@ -7,6 +7,7 @@ mod commands;
 mod deploy;
 mod follow;
 mod options;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
 mod viewing;

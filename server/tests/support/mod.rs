@@ -45,8 +45,11 @@ pub struct Server {
 impl Server {
     /// Takes a free port unless the arguments name one.
     pub fn start(args: &[&str]) -> Self {
-        let mut child =
-            logvane(args).env("LOGVANE_LISTEN", "127.0.0.1:0").stdout(Stdio::piped()).spawn().unwrap();
+        Self::of(logvane(args))
+    }
+
+    pub fn of(mut command: Command) -> Self {
+        let mut child = command.env("LOGVANE_LISTEN", "127.0.0.1:0").stdout(Stdio::piped()).spawn().unwrap();
         let mut greeting = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut greeting).unwrap();
         let url = greeting

@@ -158,6 +158,8 @@ impl Client {
     pub async fn log_page(&self, process: &str, job: Option<&str>) -> String {
         if let Some(job) = job
             && let Ok(replies::LogUrl { url }) = self.get(&under(&["jobs", job], process, &["log-url"])).await
+            // A link to its own UI has the JobManager's address, which is out of reach behind a proxy.
+            && !url.contains("/#/")
             && let Some(link) = self.address.link(&url)
         {
             return link;

@@ -90,6 +90,7 @@ async fn links_to_flinks_own_pages() {
     let router = Router::new()
         .route("/jobs/j/jobmanager/log-url", link("https://logs.example/jm"))
         .route("/jobs/j/taskmanagers/near/log-url", link("#/somewhere"))
+        .route("/jobs/j/taskmanagers/own/log-url", link("http://10.0.0.7:41233/#/task-manager/own/logs"))
         .route("/jobs/j/taskmanagers/odd/log-url", link("mailto:logs"));
     let address = serve(router).await;
     let client = Client::new(&format!("me:secret@{address}")).unwrap();
@@ -97,6 +98,7 @@ async fn links_to_flinks_own_pages() {
     assert_eq!(client.log_page("jobmanager", Some("j")).await, "https://logs.example/jm");
     assert_eq!(client.log_page("jobmanager", None).await, page("job-manager/logs"));
     assert_eq!(client.log_page("near", Some("j")).await, page("somewhere"));
+    assert_eq!(client.log_page("own", Some("j")).await, page("task-manager/own/logs"));
     assert_eq!(client.log_page("odd", Some("j")).await, page("task-manager/odd/logs"));
     assert_eq!(client.log_page("h:1", Some("gone")).await, page("task-manager/h:1/logs"));
     assert_eq!(client.job_page("j", JobState::Failed), page("job/completed/j/overview"));

@@ -132,8 +132,8 @@ fn each_transport_works_with_its_option_and_names_it_without() {
     };
     stack("start");
     let port: u16 = hbase().rsplit(':').next().unwrap().parse().unwrap();
-    let [framed, compact, half_sync, http] =
-        [4, 5, 6, 7].map(|offset| format!("127.0.0.1:{}", port + offset));
+    let [framed, compact, half_sync, http, kerberos] =
+        [4, 5, 6, 7, 8].map(|offset| format!("127.0.0.1:{}", port + offset));
     let table = new_table();
     let open = |address: &str, framed, compact, seconds| {
         Store::through(
@@ -167,14 +167,12 @@ fn each_transport_works_with_its_option_and_names_it_without() {
         &[Line::new("run", "1", DAY, noise(4_000_000))],
     );
     assert!(too_large.unwrap_err().to_string().contains("max_frame_size_in_mb"));
-    for is_framed in [false, true] {
-        assert!(
-            open(&http, is_framed, false, 2)
-                .err()
-                .unwrap()
-                .to_string()
-                .contains("hbase.regionserver.thrift.http")
-        );
+    for (address, setting) in
+        [(&http, "hbase.regionserver.thrift.http"), (&kerberos, "hbase.thrift.security.qop")]
+    {
+        for is_framed in [false, true] {
+            assert!(open(address, is_framed, false, 2).err().unwrap().to_string().contains(setting));
+        }
     }
     stack("stop");
 }
