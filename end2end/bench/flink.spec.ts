@@ -38,7 +38,7 @@ test("a job's page, cold", async ({ browser }) => {
   for (let round = 0; round < rounds; round++) {
     graph?.push(await loadCold(browser, `${server.url}/instances/${job}`, [".graph .node"]));
     lines?.push(await loadCold(browser, `${server.url}/instances/${job}`, [".graph .node", ".row"]));
-    flink?.push(await loadCold(browser, `${withoutJar[0].url}/#/job/running/${job}/overview`, ["flink-node"]));
+    flink?.push(await loadCold(browser, `${withoutJar[0].url}/#/job/running/${job}/overview`, ["[flink-node]"]));
   }
   const median = (loads: [number, number][] = [], part: 0 | 1) => percentile(loads.map((load) => load[part]), 0.5);
   report({ work: "Cold page: the graph", unit: "millis", ours: median(graph, 0), flink: median(flink, 0), times: 4 });
@@ -75,7 +75,7 @@ test("300 operators", async ({ browser, dashboard, page }) => {
   const instance = await stack("submit", "north", "wide");
   await expect.poll(() => server.count({ instance, q: "reached step 290." }), { timeout: 60_000 }).toBeGreaterThan(5);
   const [ours] = await loadCold(browser, `${server.url}/instances/${instance}`, [".graph .chain", ".row"]);
-  const [flink] = await loadCold(browser, `${withJar[0].url}/#/job/running/${instance}/overview`, ["flink-node"]);
+  const [flink] = await loadCold(browser, `${withJar[0].url}/#/job/running/${instance}/overview`, ["[flink-node]"]);
   report({ work: "300 operators: cold page", unit: "millis", ours, flink });
 
   await dashboard.open(`${server.url}/instances/${instance}?graph=open`);

@@ -58,6 +58,8 @@ translations! {
     jars_standalone: "Put in Flink's lib/ on every machine", "放入每台机器上 Flink 的 lib/ 目录";
     jars_yarn: "Put in Flink's lib/ on the machine that starts the cluster", "放入启动集群的机器上 Flink 的 lib/ 目录";
     jars_kubernetes: "Add to /opt/flink/lib in your image", "加入镜像的 /opt/flink/lib 目录";
+    jar_source: "logvane-flink.jar is in Logvane's archive. In its source folder, make jar builds it.",
+        "logvane-flink.jar 在 Logvane 的发行包中；也可以在源码目录运行 make jar 构建。";
     append_to: "Append to", "追加到";
     restart_standalone: "Restart the JobManager and the TaskManagers.", "重启 JobManager 和各个 TaskManager。";
     restart_yarn: "Start the session or application again. YARN ships lib/ and conf/ to every container.",

@@ -13,6 +13,13 @@ web.tmpdir: "@DATA@/tmp"
 jobmanager.archive.fs.dir: "file://@DATA@/archive"
 execution.checkpointing.dir: "file://@DATA@/checkpoints"
 
+# A History Server takes no -D options.
+historyserver.archive.fs.dir: "file://@DATA@/archive"
+historyserver.archive.fs.refresh-interval: 1000
+historyserver.web.address: 127.0.0.1
+historyserver.web.port: @HISTORY_PORT@
+historyserver.web.tmpdir: "@DATA@/tmp/history"
+
 restart-strategy.type: fixed-delay
 restart-strategy.fixed-delay.attempts: 2147483647
 restart-strategy.fixed-delay.delay: 3s

@@ -63,7 +63,7 @@ log4j_settings() {
 configure_cluster() {
   local conf=$run_dir/$1/conf
   mkdir -p "$conf" "$run_dir/$1"/{plugins,tmp}
-  fill "$here/flink/config.yaml" "DATA=$run_dir/$1" \
+  fill "$here/flink/config.yaml" "DATA=$run_dir/$1" "HISTORY_PORT=$history_port" \
     "REST_PORT=$(port_of "$1")" "RPC_PORT=$(($(port_of "$1") + 1))" >"$conf/config.yaml"
   if has_jar "$1"; then
     fill "$here/flink/config-jar.yaml" "CLUSTER=$1" "URL=$logvane_url" >>"$conf/config.yaml"
@@ -147,10 +147,7 @@ start_clusters() {
 start_history() {
   require_cluster east
   mkdir -p "$run_dir/east/archive"
-  launch_flink east history "$history_port" 256m org.apache.flink.runtime.webmonitor.history.HistoryServer \
-    -D "historyserver.archive.fs.dir=file://$run_dir/east/archive" -D historyserver.archive.fs.refresh-interval=1000 \
-    -D historyserver.web.address=127.0.0.1 -D "historyserver.web.port=$history_port" \
-    -D "historyserver.web.tmpdir=$run_dir/east/tmp/history"
+  launch_flink east history "$history_port" 256m org.apache.flink.runtime.webmonitor.history.HistoryServer
   await history listening "$history_port"
 }
 

@@ -33,6 +33,7 @@ test("through YARN's proxy there are graphs, health and files, and the jar works
     await expect(dashboard.rows.last()).toContainText("rder");
     await expect(dashboard.node("validate")).toBeVisible();
   } finally {
+    await page.close();
     await server.stop();
     await stack("stop", "yarn");
   }
@@ -56,6 +57,7 @@ test("a second server serves the pages, the tail and the switch of a jar that ta
     await expect(dashboard.rows.first()).toBeAttached();
     await expect(page.locator(".debug-strip")).toHaveCount(0);
   } finally {
+    await page.close();
     await Promise.all([first.stop(), second.stop()]);
   }
 });

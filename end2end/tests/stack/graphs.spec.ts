@@ -43,7 +43,7 @@ test("a long SQL name is shortened, and is whole on hover", async ({ dashboard }
   await dashboard.open(`${server.url}/instances/${jobId("west", "city-revenue")}?graph=folded`);
   const shortened = dashboard.graph.locator(".chain", { hasText: "…" }).first();
   const name = (await shortened.getAttribute("aria-label")) ?? "";
-  expect((await shortened.locator("> .label").textContent())?.length).toBeLessThan(name.length);
+  await expect(shortened.locator("> .label")).not.toContainText(name);
   await expect(shortened.locator("> title")).toContainText(name);
 });
 
@@ -61,6 +61,7 @@ test("a History Server gives the graph and the final state of a job that has end
     await page.getByRole("link", { name: "Log files" }).click();
     await expect(page.getByText("A History Server keeps no log files")).toBeVisible();
   } finally {
+    await page.close();
     await later.stop();
     await stack("stop", "history");
   }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::{ArgMatches, Args};
 
-use super::Reading;
+use super::{KafkaOptions, Reading};
 
 #[derive(Args)]
 pub struct Collect {
@@ -34,33 +34,12 @@ pub struct Collect {
     #[arg(long, env = "LOGVANE_TOKEN", hide_env_values = true, help_heading = "Destination")]
     pub token: Option<String>,
 
-    /// Send to these brokers, with commas between them
-    #[arg(
-        long,
-        value_name = "BROKERS",
-        env = "LOGVANE_KAFKA",
-        help_heading = "Destination",
-        value_delimiter = ','
-    )]
-    pub kafka: Vec<String>,
-
-    /// The topic to send to, which `logvane serve` must read [default: _log_flink]
-    #[arg(long, env = "LOGVANE_TOPIC", help_heading = "Destination", value_delimiter = ',')]
-    pub topic: Vec<String>,
-
-    /// A librdkafka setting; can be repeated
-    #[arg(
-        long,
-        value_name = "KEY=VALUE",
-        env = "LOGVANE_KAFKA_OPTION",
-        hide_env_values = true,
-        help_heading = "Destination"
-    )]
-    pub kafka_option: Vec<String>,
-
     /// Print one JSON object a line
     #[arg(long, help_heading = "Destination")]
     pub stdout: bool,
+
+    #[command(flatten)]
+    pub kafka: KafkaOptions,
 
     #[command(flatten)]
     pub reading: Reading,
@@ -69,8 +48,11 @@ pub struct Collect {
 impl Collect {
     /// Keeps one destination, so that a flag can overrule a variable or the file.
     pub(super) fn keep_strongest(&mut self, given: &ArgMatches) -> Result<()> {
-        let set =
-            [("server", self.server.is_some()), ("kafka", !self.kafka.is_empty()), ("stdout", self.stdout)];
+        let set = [
+            ("server", self.server.is_some()),
+            ("kafka", !self.kafka.kafka.is_empty()),
+            ("stdout", self.stdout),
+        ];
         let mut ranked = Vec::from_iter(
             set.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| (given.value_source(name), *name)),
         );
@@ -83,7 +65,9 @@ impl Collect {
             [.., (_, kept)] => kept,
         };
         self.server.take_if(|_| kept != "server");
-        self.kafka.retain(|_| kept == "kafka");
+        if kept != "kafka" {
+            self.kafka.clear();
+        }
         Ok(())
     }
 }

@@ -4,6 +4,7 @@
 mod collect;
 mod config_file;
 mod flink;
+mod kafka;
 mod operating;
 mod searching;
 mod shared;
@@ -15,6 +16,7 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use collect::Collect;
 pub use flink::FlinkClusters;
+pub use kafka::KafkaOptions;
 pub use operating::{Debug, DebugAction, Deploy, Doctor, Token, TokenAction};
 pub use searching::{Compare, Logs, Patterns, Selecting};
 pub use shared::{AccessOptions, Listening, Reading, StoreChoice, StoreOrServer};
@@ -87,29 +89,8 @@ pub struct Serve {
     #[arg(long, value_name = "AGE", env = "LOGVANE_RETENTION", help_heading = "Store")]
     pub retention: Option<String>,
 
-    /// Read logs from these brokers, with commas between them
-    #[arg(
-        long,
-        value_name = "BROKERS",
-        env = "LOGVANE_KAFKA",
-        help_heading = "Kafka",
-        value_delimiter = ','
-    )]
-    pub kafka: Vec<String>,
-
-    /// A topic to read; can be repeated [default: _log_flink]
-    #[arg(long, env = "LOGVANE_TOPIC", help_heading = "Kafka", value_delimiter = ',')]
-    pub topic: Vec<String>,
-
-    /// A librdkafka setting; can be repeated
-    #[arg(
-        long,
-        value_name = "KEY=VALUE",
-        env = "LOGVANE_KAFKA_OPTION",
-        hide_env_values = true,
-        help_heading = "Kafka"
-    )]
-    pub kafka_option: Vec<String>,
+    #[command(flatten)]
+    pub kafka: KafkaOptions,
 
     /// Also write this topic's messages to --flume-table, exactly as Flume did
     #[arg(long, value_name = "TOPIC", env = "LOGVANE_KEEP_FLUME_TABLE", help_heading = "Kafka")]

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use logvane_ingest::{KafkaSettings, ReadOptions};
+use logvane_ingest::KafkaSettings;
 use logvane_model::Time;
 use logvane_service::{Duties, Service};
 
@@ -13,23 +13,11 @@ use crate::{
     http::Listener,
 };
 
-const DEFAULT_TOPIC: &str = "_log_flink";
-
 pub async fn run(options: Serve) -> Result<()> {
-    let Serve {
-        listening,
-        flink,
-        retention,
-        kafka,
-        topic,
-        kafka_option,
-        keep_flume_table,
-        collect,
-        reading,
-        store: choice,
-    } = options;
+    let Serve { listening, flink, retention, kafka, keep_flume_table, collect, reading, store: choice } =
+        options;
     let reading = reading.checked()?;
-    let kafka = kafka_settings(kafka, topic, kafka_option, &reading)?;
+    let kafka = kafka.settings(&reading)?;
     if let Some(topic) = &keep_flume_table
         && (choice.flume_table.is_none() || !kafka.as_ref().is_some_and(|kafka| kafka.topics.contains(topic)))
     {
@@ -62,41 +50,6 @@ pub async fn run(options: Serve) -> Result<()> {
         collector.stop().await;
     }
     outcome
-}
-
-pub fn kafka_settings(
-    brokers: Vec<String>,
-    mut topics: Vec<String>,
-    options: Vec<String>,
-    reading: &ReadOptions,
-) -> Result<Option<KafkaSettings>> {
-    if brokers.is_empty() {
-        if !topics.is_empty() || !options.is_empty() {
-            bail!("--topic and --kafka-option need brokers to read from; add --kafka HOST:PORT");
-        }
-        return Ok(None);
-    }
-    let is_legal =
-        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-    if let Some(name) = topics.iter().find(|name| !is_legal(name)) {
-        bail!(
-            "--topic `{name}` is not a topic's name, which has only letters, digits, dots, dashes and underscores"
-        );
-    }
-    topics.sort();
-    topics.dedup();
-    let option = |text: &String| text.split_once('=').map(|(key, value)| (key.trim().into(), value.into()));
-    Ok(Some(KafkaSettings {
-        brokers: brokers.join(","),
-        topics: if topics.is_empty() { vec![DEFAULT_TOPIC.into()] } else { topics },
-        options: options
-            .iter()
-            .map(option)
-            .collect::<Option<_>>()
-            .context("write each --kafka-option as KEY=VALUE")?,
-        reading: reading.settings()?,
-        flume_topic: None,
-    }))
 }
 
 fn retention_from(text: &str) -> Result<Duration> {

@@ -48,6 +48,18 @@ fn printing_remembers_its_place_only_with_a_state() {
 }
 
 #[test]
+fn a_single_reading_says_that_it_left_an_unfinished_line() {
+    let folder = Folder::new();
+    let print = || folder.feed(&["collect", "c.log", "--once", "--stdout"], "");
+    append(&folder, "c.log", &in_docker(&numbered(0..2)));
+    assert!(!print().err.contains("no line feed"));
+    append(&folder, "c.log", &in_docker(&numbered(2..3))[..30]);
+    let printed = print();
+    assert_eq!(printed.out.lines().count(), 2);
+    assert!(printed.err.contains("c.log has no line feed"), "{}", printed.err);
+}
+
+#[test]
 fn what_is_wrong_with_the_options_is_named() {
     let folder = Folder::new();
     for (args, remedy) in [

@@ -10,6 +10,7 @@ mod options;
 mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
+mod upgrade;
 mod viewing;
 
 use std::{fs, io::Write, process::Stdio};

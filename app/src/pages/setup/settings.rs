@@ -110,6 +110,7 @@ fn field(label: &'static str, key: Key, default: Signal<String>) -> AnyView {
 fn steps(recipe: Recipe, platform: Platform) -> AnyView {
     let t = use_lang();
     let (place_jars, finish) = t.platform_steps(platform);
+    let has_own_jar = recipe.jars.iter().any(|jar| jar.starts_with("logvane"));
     let jars = recipe.jars.into_iter().map(|jar| view! { <code class="tag">{jar}</code> }).collect_view();
     let file = |RecipeFile { path, text }| {
         let shown = text.trim().to_owned();
@@ -122,7 +123,10 @@ fn steps(recipe: Recipe, platform: Platform) -> AnyView {
     };
     view! {
         <ol class="recipe">
-            <li><header>{place_jars} {jars}</header></li>
+            <li>
+                <header>{place_jars} {jars}</header>
+                {has_own_jar.then(|| view! { <p class="muted">{t.jar_source()}</p> })}
+            </li>
             {recipe.files.into_iter().map(file).collect_view()}
             <li><header>{finish}</header></li>
         </ol>

@@ -4,12 +4,15 @@ mod keys;
 mod layout;
 mod scroller;
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
+use logvane_model::Record;
 
 use self::scroller::Scroller;
 use super::{
     feed::{Feed, Side},
-    record::{Origins, RowContext, row},
+    record::{Origins, RowContext, RowMarks, row},
 };
 use crate::{
     browser::SizeWatch,
@@ -17,6 +20,8 @@ use crate::{
     preferences::use_preferences,
     text::use_lang,
 };
+
+const ROWS_PER_GENERATION: usize = 2000;
 
 pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
     let (t, clock) = (use_lang(), use_clock());
@@ -74,7 +79,6 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
     });
     let has_older = Memo::new(move |_| feed.window.read().cursor(Side::Older).is_some());
     let head = move || if has_older.get() { t.loading() } else { t.no_earlier_lines() };
-    let draw_row = move |record| row(record, context);
     view! {
         <div
             class="log"
@@ -93,10 +97,31 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
             <div class="log-canvas" node_ref=canvas>
                 <div class="log-head">{head}</div>
                 <div class="log-rows" node_ref=rows>
-                    <For each=move || drawn.get() key=|record| record.id children=draw_row />
+                    {rows_in_generations(feed, drawn, context)}
                 </div>
             </div>
         </div>
     }
     .into_any()
+}
+
+/// Leptos remembers a little of every row that a list ever had, and of every effect that ever read
+/// a signal. So rows read through memos, and those and the list are made anew from time to time.
+fn rows_in_generations(feed: Feed, drawn: RwSignal<Vec<Arc<Record>>>, context: RowContext) -> AnyView {
+    let made = RwSignal::new(0);
+    // Not under a reader who has paused, and may have selected some text.
+    let generation = Memo::new(move |before: Option<&usize>| match before {
+        Some(before) if !feed.following.get() => *before,
+        _ => made.get() / ROWS_PER_GENERATION,
+    });
+    let list = move || {
+        generation.track();
+        let marks = RowMarks::of(context);
+        let draw = move |record| {
+            *made.write() += 1;
+            row(record, context, marks)
+        };
+        view! { <For each=move || drawn.get() key=|record| record.id children=draw /> }
+    };
+    list.into_any()
 }

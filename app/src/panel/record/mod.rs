@@ -81,6 +81,19 @@ impl RowContext {
     }
 }
 
+/// What rows watch of their context.
+#[derive(Clone, Copy)]
+pub struct RowMarks {
+    open: Memo<BTreeSet<RecordId>>,
+    current: Memo<Option<RecordId>>,
+}
+
+impl RowMarks {
+    pub fn of(RowContext { open, current, .. }: RowContext) -> Self {
+        Self { open: Memo::new(move |_| open.get()), current: Memo::new(move |_| current.get()) }
+    }
+}
+
 /// A few rows outside the panel, such as the lines before a failure.
 pub fn excerpt(records: Vec<Record>) -> AnyView {
     let context = RowContext {
@@ -89,12 +102,13 @@ pub fn excerpt(records: Vec<Record>) -> AnyView {
         current: RwSignal::default(),
         opened: Callback::new(drop),
     };
-    let rows = records.into_iter().map(|record| row(Arc::new(record), context)).collect_view();
+    let marks = RowMarks::of(context);
+    let rows = records.into_iter().map(|record| row(Arc::new(record), context, marks)).collect_view();
     view! { <div class="excerpt">{rows}</div> }.into_any()
 }
 
-pub fn row(record: Arc<Record>, context: RowContext) -> AnyView {
-    let (t, id, RowContext { origins, open, current, .. }) = (use_lang(), record.id, context);
+pub fn row(record: Arc<Record>, context: RowContext, RowMarks { open, current }: RowMarks) -> AnyView {
+    let (t, id, origins) = (use_lang(), record.id, context.origins);
     let is_open = Memo::new(move |_| open.read().contains(&id));
     let toggle = move |_| {
         if !browser::has_selected_text() {

@@ -171,12 +171,14 @@ impl Client {
                 [(0, "sum"), (1, "sum"), (2, "max"), (3, "max")].map(|(index, part)| {
                     items(&metrics).find(|metric| metric["id"] == METRICS[index])?[part].as_f64()
                 });
-            let is_source =
-                items(&details["plan"]["nodes"]).any(|node| node["id"] == *id && node["inputs"].is_null());
+            let nodes = || items(&details["plan"]["nodes"]);
+            let is_source = nodes().any(|node| node["id"] == *id && node["inputs"].is_null());
+            // Flink counts only the records that cross between chains.
+            let sends = nodes().flat_map(|node| items(&node["inputs"])).any(|input| input["id"] == *id);
             let share = |millis: f64| (millis / 1000.0).clamp(0.0, 1.0);
             let health = ChainHealth {
                 state: text(&vertex["status"]),
-                records_per_second: if is_source { sent } else { taken },
+                records_per_second: if is_source { sent.filter(|_| sends) } else { taken },
                 busy: busy.map(share),
                 back_pressure: held_back.map(share),
                 state_bytes: sizes["tasks"][&id]["state_size"].as_u64(),

@@ -45,6 +45,23 @@ async fn failures_checkpoints_and_health_read_alike_on_both_versions() {
 }
 
 #[tokio::test]
+async fn a_job_of_one_chain_has_no_rate_since_flink_counts_none() {
+    let mut job: serde_json::Value = serde_json::from_str(&captured("1.20/orders")).unwrap();
+    let rates = async |job: &serde_json::Value| {
+        let routes = Router::new()
+            .route("/jobs/j", get(job.to_string()))
+            .route("/jobs/j/vertices/{id}/subtasks/metrics", get(captured("1.20/orders-metrics")));
+        let health = client_of(routes).await.health("j", None).await.unwrap();
+        health.values().filter_map(|chain| chain.records_per_second).count()
+    };
+    assert_eq!(rates(&job).await, 5);
+    let source = job["vertices"][0]["id"].clone();
+    job["vertices"].as_array_mut().unwrap().truncate(1);
+    job["plan"]["nodes"].as_array_mut().unwrap().retain(|node| node["id"] == source);
+    assert_eq!(rates(&job).await, 0);
+}
+
+#[tokio::test]
 async fn applications_that_failed_without_a_job_are_listed_with_their_cause() {
     let routes = Router::new()
         .route("/applications/overview", get(captured("2.3/applications")))

@@ -9,6 +9,7 @@ mod followed;
 mod kafka;
 mod patient;
 mod printer;
+mod recognition;
 mod state;
 
 use std::{
@@ -156,6 +157,13 @@ impl<'a> Collector<'a> {
     /// Reads the files to their ends. Says whether all could be read.
     pub fn read_once(mut self, stop: &AtomicBool) -> Result<bool> {
         while self.step(Waits::ONCE, true)? && !stop.load(Ordering::Relaxed) {}
+        for file in self.followed.values().filter(|file| file.is_at_end && !file.reader.is_whole()) {
+            tracing::warn!(
+                "the last line of {} has no line feed, so it is left for the next run; \
+                 if the file is complete, read it with `logvane import`",
+                file.path.display()
+            );
+        }
         self.save()?;
         Ok(!self.has_failed)
     }

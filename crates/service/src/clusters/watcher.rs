@@ -30,11 +30,15 @@ pub(super) struct Watcher {
     pub cluster: String,
     pub client: Client,
     status: Arc<Mutex<Status>>,
-    /// Each job as it was when last stored.
-    stored: HashMap<String, JobSummary>,
-    /// What each job was last seen as, and since when.
-    changed: HashMap<String, (JobSummary, Instant)>,
+    jobs: HashMap<String, Sighting>,
     pub stored_applications: HashSet<String>,
+}
+
+/// What a job was last seen as.
+struct Sighting {
+    job: JobSummary,
+    since: Instant,
+    is_stored: bool,
 }
 
 impl Watcher {
@@ -45,8 +49,7 @@ impl Watcher {
             cluster: cluster.into(),
             client,
             status,
-            stored: HashMap::new(),
-            changed: HashMap::new(),
+            jobs: HashMap::new(),
             stored_applications: HashSet::new(),
         }
     }
@@ -74,17 +77,18 @@ impl Watcher {
             status.version = version.or(status.version.take());
             status.seen = Some(Time::now());
             status.jobs = jobs.iter().map(|job| job.id.clone()).collect();
-            self.stored.retain(|job, _| status.jobs.contains(job));
-            self.changed.retain(|_, (known, _)| !known.state.is_final() && jobs.contains(known));
         }
 
-        jobs.retain(|job| self.stored.get(&job.id) != Some(job));
+        let by_id: HashMap<_, _> = jobs.iter().map(|job| (&job.id, job)).collect();
+        self.jobs.retain(|id, known| by_id.get(id) == Some(&&known.job));
         jobs.sort_by_key(|job| (job.state.is_final(), std::cmp::Reverse(job.started)));
         for job in jobs {
-            let (_, since) = self.changed.entry(job.id.clone()).or_insert((job.clone(), Instant::now()));
+            let first = || Sighting { job: job.clone(), since: Instant::now(), is_stored: false };
+            let &mut Sighting { since, is_stored, .. } =
+                self.jobs.entry(job.id.clone()).or_insert_with(first);
             let is_settled = job.state.is_final() || since.elapsed() > FLINK_CACHE;
-            if self.store(job.clone()).await? && is_settled {
-                self.stored.insert(job.id.clone(), job);
+            if !is_stored && self.store(job.clone()).await? && is_settled {
+                self.jobs.insert(job.id.clone(), Sighting { job, since, is_stored: true });
             }
         }
         if self.status.lock().version.as_ref().is_some_and(|version| !version.starts_with("1.")) {

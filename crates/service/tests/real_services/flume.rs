@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, net::TcpStream, process::Command};
 
-use hbase_thrift::hbase::{ColumnDescriptor, HbaseSyncClient, THbaseSyncClient};
+use hbase_thrift::hbase::{HbaseSyncClient, THbaseSyncClient};
 use thrift::{
     protocol::{TBinaryInputProtocol, TBinaryOutputProtocol},
     transport::{TBufferedReadTransport, TBufferedWriteTransport},
@@ -62,18 +62,8 @@ async fn the_table_is_written_byte_for_byte_as_flume_does_and_reads_as_one_log_w
     producer.flush(Duration::from_secs(30)).unwrap();
 
     let ours = new_name();
-    let family = ColumnDescriptor::new(
-        Vec::from("logInfo:"),
-        1,
-        String::from("NONE"),
-        false,
-        String::from("ROW"),
-        0,
-        0,
-        true,
-        -1,
-    );
-    gateway().create_table(ours.clone().into(), vec![family]).unwrap();
+    let families = gateway().get_column_descriptors(FLUME_TABLE.into()).unwrap();
+    gateway().create_table(ours.clone().into(), families.into_values().collect()).unwrap();
     let (blocks, flume_topic) = (new_name(), Some(TOPIC.into()));
     let kafka = KafkaSettings {
         brokers: address_of("KAFKA"),

@@ -19,7 +19,6 @@ use logvane_store::{Destination, Store};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 pub use self::worker::Worker;
-use super::serve::kafka_settings;
 use crate::{
     cli::{Collect, StoreChoice},
     door::Door,
@@ -29,7 +28,7 @@ const STATE_SUBFOLDER: &str = "collector";
 const FOLDER_NAME_BYTES: usize = 255;
 
 pub async fn run(given: Collect) -> Result<ExitCode> {
-    let Collect { paths, state, once, host, server, token, kafka, topic, kafka_option, reading, .. } = given;
+    let Collect { paths, state, once, host, server, token, kafka, reading, .. } = given;
     let reading = reading.checked()?;
     let mut options = options(paths, host, &reading)?;
     let state_for =
@@ -38,11 +37,7 @@ pub async fn run(given: Collect) -> Result<ExitCode> {
         let door = Door::remote(&url, token)?;
         options.state = state_for(door.url().unwrap_or_default())?;
         Worker::start(move |stop| send(options, &door, once, stop))?
-    } else if let Some(kafka) = (!kafka.is_empty())
-        .then(|| kafka_settings(kafka, topic, kafka_option, &reading))
-        .transpose()?
-        .flatten()
-    {
+    } else if let Some(kafka) = kafka.settings(&reading)? {
         let [topic] = &kafka.topics[..] else { bail!("a collector sends to one topic; give --topic once") };
         options.state = state_for(&format!("{}-{topic}", kafka.brokers))?;
         let sender = KafkaSender::new(kafka.brokers, topic.clone(), &kafka.options, options.host.clone())?;
