@@ -23,7 +23,6 @@ use crate::{
     report::{Report, Unit},
     stack::Stack,
     support::Server,
-    trickle,
     workload::{Generator, Shape},
 };
 
@@ -103,9 +102,7 @@ pub fn run(settings: &Settings, corpus: &Corpus, report: &mut Report) -> Result<
     );
     let server = Server::start(&["serve", "--hbase", &hbase, "--kafka", &stack.kafka()]);
     followers::run(&server, &stack.kafka(), report)?;
-    features::run(&server, "HBase, ", report)?;
-    drop(server);
-    trickle::on_hbase(settings, &stack, report)
+    features::run(&server, "HBase, ", report)
 }
 
 /// Returns its seconds, the server's start included.

@@ -47,7 +47,7 @@ fn main() -> Result<()> {
         Some(path) => (Corpus::real(path.as_ref())?, "embedded"),
         None => (
             Corpus::generated(Shape::Mixed, settings.seed, settings.records)?,
-            "embedded,hbase,flink,shapes,collector",
+            "embedded,hbase,flink,shapes,trickle,collector",
         ),
     };
     let mut report = Report::default();
@@ -57,8 +57,11 @@ fn main() -> Result<()> {
             "hbase" => kafka_to_hbase::run(&settings, &corpus, &mut report),
             "flink" => browser::beside_flink(&settings, &mut report),
             "shapes" => shapes::run(&settings, &corpus, &mut report),
+            "trickle" => trickle::run(&settings, &mut report),
             "collector" => collector::run(&settings, &mut report),
-            _ => bail!("BENCH_PARTS has `{part}`; choose from embedded, hbase, flink, shapes and collector"),
+            _ => bail!(
+                "BENCH_PARTS has `{part}`; choose from embedded, hbase, flink, shapes, trickle and collector"
+            ),
         });
     println!("\n{} records, {:.1} MB\n\n{report}", corpus.records, corpus.bytes as f64 / 1e6);
     outcome

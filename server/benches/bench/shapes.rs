@@ -12,7 +12,6 @@ use crate::{
     question::{Question, call_route},
     report::{Report, Unit},
     support::{Process, Server, logvane},
-    trickle,
     workload::Shape,
 };
 
@@ -58,8 +57,7 @@ pub fn run(settings: &Settings, corpus: &Corpus, report: &mut Report) -> Result<
             compare("start to first page", Unit::Millis, start_millis(&loaded)?, start_millis(&usual)?, None);
         }
     }
-    query_during_ingest(settings, &usual, report)?;
-    trickle::on_embedded(settings, report)
+    query_during_ingest(settings, &usual, report)
 }
 
 fn load(corpus: &Corpus) -> Result<Loaded> {

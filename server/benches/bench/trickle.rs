@@ -27,7 +27,12 @@ const COMMITS_PER_MERGE: u64 = 10;
 const COMPACTION_TAKES: Duration = Duration::from_secs(15);
 const WITHIN: Option<f64> = Some(1.0 / 1.5);
 
-pub fn on_embedded(settings: &Settings, report: &mut Report) -> Result<()> {
+pub fn run(settings: &Settings, report: &mut Report) -> Result<()> {
+    on_embedded(settings, report)?;
+    on_hbase(settings, &Stack::start(settings.stack_port)?, report)
+}
+
+fn on_embedded(settings: &Settings, report: &mut Report) -> Result<()> {
     let folders = [TempDir::new()?, TempDir::new()?];
     let stores = [Store::embedded(folders[0].path())?, Store::embedded(folders[1].path())?];
     load(&stores[0], settings, 1)?;
@@ -47,19 +52,20 @@ pub fn on_embedded(settings: &Settings, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-pub fn on_hbase(settings: &Settings, stack: &Stack, report: &mut Report) -> Result<()> {
+fn on_hbase(settings: &Settings, stack: &Stack, report: &mut Report) -> Result<()> {
     let (tables, hbase) = (["bulk", "trickle"], stack.hbase());
     let stores = [Store::hbase(&hbase, tables[0], None)?, Store::hbase(&hbase, tables[1], None)?];
     load(&stores[0], settings, 1)?;
     load(&stores[1], settings, COMMITS)?;
     compare_pages("Trickle on HBase: 100 pages", &stores, report)?;
     let mut gateway = Gateway::connect(&hbase)?;
-    for table in tables {
-        gateway.flush(table)?;
-        gateway.compact(table)?;
+    tables.into_iter().try_for_each(|table| gateway.flush(table))?;
+    // A table that opens starts a minor compaction, and while that runs none is major.
+    for _ in 0..2 {
+        tables.into_iter().try_for_each(|table| gateway.compact(table))?;
+        thread::sleep(COMPACTION_TAKES);
     }
     // The files that a compaction replaced leave the table's folder when it is closed.
-    thread::sleep(COMPACTION_TAKES);
     tables.into_iter().try_for_each(|table| gateway.flush(table))?;
     compare_pages("Trickle on HBase, after a major compaction: 100 pages", &stores, report)?;
     let [bulk, size] = tables.map(|table| stack.table_megabytes(table));

@@ -115,7 +115,8 @@ fn rows_in_generations(feed: Feed, drawn: RwSignal<Vec<Arc<Record>>>, context: R
         _ => made.get() / ROWS_PER_GENERATION,
     });
     let list = move || {
-        generation.track();
+        // A memo that is only tracked is never worked out.
+        generation.get();
         let marks = RowMarks::of(context);
         let draw = move |record| {
             *made.write() += 1;

@@ -46,11 +46,13 @@ async fn failures_checkpoints_and_health_read_alike_on_both_versions() {
 
 #[tokio::test]
 async fn a_job_of_one_chain_has_no_rate_since_flink_counts_none() {
+    const NO_RECORDS: &str =
+        r#"[{"id": "numRecordsInPerSecond", "sum": 0.0}, {"id": "numRecordsOutPerSecond", "sum": 0.0}]"#;
     let mut job: serde_json::Value = serde_json::from_str(&captured("1.20/orders")).unwrap();
     let rates = async |job: &serde_json::Value| {
         let routes = Router::new()
             .route("/jobs/j", get(job.to_string()))
-            .route("/jobs/j/vertices/{id}/subtasks/metrics", get(captured("1.20/orders-metrics")));
+            .route("/jobs/j/vertices/{id}/subtasks/metrics", get(NO_RECORDS));
         let health = client_of(routes).await.health("j", None).await.unwrap();
         health.values().filter_map(|chain| chain.records_per_second).count()
     };

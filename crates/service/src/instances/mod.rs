@@ -4,6 +4,7 @@ mod cache;
 mod counts;
 mod drawing;
 mod index;
+mod joining;
 mod launches;
 mod pipelines;
 mod placement;

@@ -20,6 +20,8 @@ const BODY: &str = "b:v";
 const HEAD: &str = "h:v";
 
 const CALL_ROWS: usize = 2000;
+/// Opening and closing a scanner costs about as much as reading this many heads.
+const ROWS_PER_SCANNER: usize = 32;
 
 pub struct Hbase {
     gateway: Arc<Gateway>,
@@ -124,6 +126,27 @@ impl Engine for Hbase {
     fn scan_back(&self, space: Space, keys: Range<Vec<u8>>, limit: usize) -> Result<Vec<Entry>> {
         let (start, stop) = (row_key(space, &keys.end), row_key(space, &keys.start));
         self.heads(Scan { start, stop, reversed: true, limit: Some(limit), ..Scan::default() })
+    }
+
+    /// Reads on past a range for as long as that reaches further ones for less than a scanner each.
+    fn scan_each(&self, space: Space, ranges: &[Range<Vec<u8>>]) -> Result<Vec<Vec<Entry>>> {
+        let (mut found, mut limit) = (Vec::new(), ROWS_PER_SCANNER);
+        while let rest @ [next, .., last] = &ranges[found.len()..] {
+            let (start, stop) = (row_key(space, &next.start), row_key(space, &last.end));
+            let entries = self.heads(Scan { start, stop, limit: Some(limit), ..Scan::default() })?;
+            let cut_at = entries.get(limit - 1).map(|(key, _)| key);
+            let whole = rest.partition_point(|keys| cut_at.is_none_or(|key| keys.end <= *key));
+            let at = |bound: &Vec<u8>| entries.partition_point(|(key, _)| key < bound);
+            found.extend(rest[..whole].iter().map(|keys| entries[at(&keys.start)..at(&keys.end)].to_vec()));
+            if whole == 0 {
+                found.push(self.scan(space, next.clone())?);
+            }
+            limit = (whole.max(1) * ROWS_PER_SCANNER).min(CALL_ROWS);
+        }
+        if let Some(last) = ranges.get(found.len()) {
+            found.push(self.scan(space, last.clone())?);
+        }
+        Ok(found)
     }
 
     fn head(&self, space: Space, key: &[u8]) -> Result<Option<Vec<u8>>> {

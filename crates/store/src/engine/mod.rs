@@ -47,6 +47,11 @@ pub trait Engine: Send + Sync {
         Ok(self.scan(space, keys)?.into_iter().rev().take(limit).collect())
     }
 
+    /// One list of rows for each range. The ranges are in order, and equal or apart.
+    fn scan_each(&self, space: Space, ranges: &[Range<Vec<u8>>]) -> Result<Vec<Vec<Entry>>> {
+        ranges.iter().map(|keys| self.scan(space, keys.clone())).collect()
+    }
+
     fn head(&self, space: Space, key: &[u8]) -> Result<Option<Vec<u8>>>;
 
     /// One answer for each key, in their order.

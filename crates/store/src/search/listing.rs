@@ -15,6 +15,9 @@ use crate::{
 /// With more streams than this, one scan of the whole owner costs less than a scan of each.
 const SEPARATE_SCANS: usize = 4;
 
+/// Owners that are listed whole are listed in about this many groups, side by side.
+const OWNER_GROUPS: usize = 16;
+
 /// Blocks that are open at once are at most about this large together.
 pub(super) const WAVE_BYTES: u64 = 16 << 20;
 const WAVE_BLOCKS: usize = 512;
@@ -111,17 +114,26 @@ impl Pass<'_> {
         times: &Range<Time>,
         newest: Option<usize>,
     ) -> Result<(Vec<Candidate>, Time)> {
-        let owners: Vec<_> = self.search.scope.iter().filter(|owner| owner.days.contains(&day)).collect();
-        let lists = owners.par_iter().map(|owner| self.list(owner, day, times.start, newest));
-        let lists: Vec<_> = lists.collect::<Result<_>>()?;
-        let from = lists.iter().map(|(_, from)| *from).max().unwrap_or(times.start);
-        let listed = owners.into_iter().zip(lists);
-        let candidates =
-            listed.flat_map(|(owner, (blocks, _))| self.choose(owner, blocks, &(from..times.end)));
+        let (mut by_stream, mut whole) = (Vec::new(), Vec::new());
+        for owner in self.search.scope.iter().filter(|owner| owner.days.contains(&day)) {
+            let is_narrow = owner.places.as_ref().is_some_and(|places| places.len() <= SEPARATE_SCANS);
+            if is_narrow { &mut by_stream } else { &mut whole }.push(owner);
+        }
+        let lists = by_stream.par_iter().map(|owner| self.list_streams(owner, day, times.start, newest));
+        let (lists, starts): (Vec<_>, Vec<_>) = lists.collect::<Result<_>>()?;
+        let from = starts.into_iter().max().unwrap_or(times.start);
+        whole.sort_by_key(|scope| scope.owner);
+        let groups =
+            whole.par_chunks(whole.len() / OWNER_GROUPS + 1).map(|group| self.list_owners(group, day));
+        let groups: Vec<_> = groups.collect::<Result<_>>()?;
+
+        let listed =
+            by_stream.into_iter().zip(lists).chain(whole.into_iter().zip(groups.into_iter().flatten()));
+        let candidates = listed.flat_map(|(owner, blocks)| self.choose(owner, blocks, &(from..times.end)));
         Ok((candidates.collect(), from))
     }
 
-    fn list(
+    fn list_streams(
         &self,
         scope: &OwnerScope,
         day: u32,
@@ -130,29 +142,33 @@ impl Pass<'_> {
     ) -> Result<(Vec<Listed>, Time)> {
         self.search.cancel.check()?;
         let (mut blocks, mut from) = (Vec::new(), since);
-        match &scope.places {
-            Some(places) if places.len() <= SEPARATE_SCANS => {
-                for place in places {
-                    let keys = StreamId { owner: scope.owner, place: *place }.keys(day, since);
-                    let Some(limit) = newest else {
-                        blocks.extend(self.store.list_blocks(day, keys)?);
-                        continue;
-                    };
-                    let entries = self.store.engine.scan_back(Space::Day(day), keys, limit)?;
-                    let is_cut = entries.len() == limit;
-                    blocks.extend(entries.into_iter().filter_map(Listed::from_entry));
-                    if let Some(oldest) = blocks.last().filter(|_| is_cut) {
-                        from = from.max(oldest.key.latest.plus_millis(1));
-                    }
-                }
-            }
-            places => {
-                blocks = self.store.list_owner_blocks(scope.owner, day)?;
-                blocks
-                    .retain(|block| places.as_ref().is_none_or(|set| set.contains(&block.key.stream.place)));
+        for place in scope.places.iter().flatten() {
+            let keys = StreamId { owner: scope.owner, place: *place }.keys(day, since);
+            let Some(limit) = newest else {
+                blocks.extend(self.store.list_blocks(day, keys)?);
+                continue;
+            };
+            let entries = self.store.engine.scan_back(Space::Day(day), keys, limit)?;
+            let is_cut = entries.len() == limit;
+            blocks.extend(entries.into_iter().filter_map(Listed::from_entry));
+            if let Some(oldest) = blocks.last().filter(|_| is_cut) {
+                from = from.max(oldest.key.latest.plus_millis(1));
             }
         }
         Ok((blocks, from))
+    }
+
+    fn list_owners(&self, scopes: &[&OwnerScope], day: u32) -> Result<Vec<Vec<Listed>>> {
+        self.search.cancel.check()?;
+        let keys = |scope: &&OwnerScope| prefix_range(&BlockKey::owner_prefix(scope.owner, day));
+        let lists = self.store.engine.scan_each(Space::Day(day), &Vec::from_iter(scopes.iter().map(keys)))?;
+        let in_scope = |(entries, scope): (Vec<_>, &&OwnerScope)| {
+            let is_wanted = |block: &Listed| {
+                scope.places.as_ref().is_none_or(|set| set.contains(&block.key.stream.place))
+            };
+            entries.into_iter().filter_map(Listed::from_entry).filter(is_wanted).collect()
+        };
+        Ok(lists.into_iter().zip(scopes).map(in_scope).collect())
     }
 
     fn choose(&self, scope: &OwnerScope, blocks: Vec<Listed>, times: &Range<Time>) -> Vec<Candidate> {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use logvane_model::{Notice, Order, Owner, Place, SourceId, Time, limits};
 use logvane_store::{
     Batch, Destination, Engine, FileCheckpoint, Result, Store, StoreError,
-    engine::{Entry, Row, Space},
+    engine::{Entry, Row, Space, prefix_range},
 };
 use parking_lot::Mutex;
 
@@ -48,6 +48,21 @@ pub fn engine_orders_overwrites_and_deletes_rows(engine: Arc<dyn Engine>) {
         engine.bodies(Space::Day(1), &[vec![3], vec![1], vec![2]]).unwrap(),
         [Some(vec![3]), None, Some(vec![2])]
     );
+}
+
+pub fn many_ranges_scan_as_each_does_alone(engine: Arc<dyn Engine>) {
+    // Most prefixes have a row or two, some none, and some more than is read ahead.
+    let rows_under = |prefix: u8| [0, 1, 2, 1, 31, 1, 32, 0, 33, 1, 250][usize::from(prefix % 11)];
+    let keys = (0..200).flat_map(|prefix| (0..rows_under(prefix)).map(move |row| vec![prefix, row]));
+    engine
+        .put(keys.map(|key| Row { space: Space::Day(1), head: key.clone(), key, body: None }).collect())
+        .unwrap();
+    let every = |step| Vec::from_iter((0..210).step_by(step));
+    for prefixes in [vec![], vec![10], vec![4, 4, 10, 10], every(1), every(2), every(11), every(37)] {
+        let ranges = Vec::from_iter(prefixes.iter().map(|prefix| prefix_range(&[*prefix])));
+        let alone = ranges.iter().map(|keys| engine.scan(Space::Day(1), keys.clone()).unwrap());
+        assert!(engine.scan_each(Space::Day(1), &ranges).unwrap() == Vec::from_iter(alone), "{prefixes:?}");
+    }
 }
 
 pub fn a_replay_adds_nothing(engine: Arc<dyn Engine>) {

@@ -14,6 +14,7 @@ macro_rules! contract_tests {
     ($with_engine:ident) => {
         contract_tests!($with_engine:
             cases::engine_orders_overwrites_and_deletes_rows,
+            cases::many_ranges_scan_as_each_does_alone,
             cases::a_replay_adds_nothing,
             cases::one_millisecond_pages_in_order_both_ways,
             cases::a_damaged_block_is_reported_and_the_rest_reads,
