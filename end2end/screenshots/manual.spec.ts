@@ -21,9 +21,8 @@ async function save(page: Page, name: string): Promise<void> {
 }
 
 test("the instance page", async ({ dashboard, page }) => {
-  await dashboard.open(`${server.url}/?find=orders`);
-  await page.getByRole("row", { name: "east" }).getByRole("link").click();
-  await dashboard.select(dashboard.graph.locator('.chain[aria-label^="match-payment"]'));
+  await dashboard.open(`${server.url}/instances/orders-north-1`);
+  await dashboard.select(dashboard.node("风控检查 risk-check"));
   await expect(dashboard.rows.locator(".cause").last()).toBeInViewport({ timeout: 90_000 });
   await expect(dashboard.live).toHaveText("Live");
   await expect(page.locator(".count")).not.toBeEmpty();

@@ -105,3 +105,11 @@ test("the divider stays where it was dragged", async ({ dashboard, page }) => {
   await dashboard.reload();
   expect(await top()).toBeCloseTo(496, -1);
 });
+
+test("a node's lines from every instance say so where some are its chain's", async ({ dashboard, page }) => {
+  await dashboard.open(`${server.url}/explore?pipeline=orders&node=parse`);
+  await expect(dashboard.live).toHaveText("Live");
+  const newest = await dashboard.rows.last().getAttribute("data-id");
+  await expect(dashboard.rows.last()).not.toHaveAttribute("data-id", newest ?? "");
+  await expect(page.getByText("these are the lines of its chain")).toBeVisible();
+});

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use logvane_model::{ErrorKind, LogPage, Marks, Notice, Record, TailMessage, TailRequest, Time};
+use logvane_model::{ErrorKind, LogPage, Marks, Record, TailMessage, TailRequest, Time};
 
 use super::{FIRST_PATIENCE_MS, Feed, PAGE_RECORDS, Window};
 use crate::{
@@ -126,12 +126,6 @@ impl Feed {
     fn add(self, records: Vec<Record>) {
         if records.is_empty() {
             return;
-        }
-        // Once a line names the operator, what follows is no longer its chain's.
-        if records.iter().any(|record| record.node.is_some()) {
-            self.notices.maybe_update(|notices| {
-                notices.extract_if(.., |notice| matches!(notice, Notice::ChainLines { .. })).count() > 0
-            });
         }
         let following = self.following.get_untracked();
         let new = self.window.write().add_live(records, following);
