@@ -34,6 +34,7 @@ Usage: stack.sh COMMAND
   paths CLUSTER              print where its Flink and the example jobs' jar are
   kill-taskmanager CLUSTER   kill -9 its TaskManagers
   start-taskmanager CLUSTER  start new ones
+  compact TABLE              run a major compaction, and wait for it
   run [--without-flink] COMMAND...
                              run COMMAND against a fresh stack, then stop the stack
   record FILE [SECONDS]      save the stack's first SECONDS (240) for the demo
@@ -74,6 +75,7 @@ case $command:$# in
   paths:1) require_tools; print_paths "$1" ;;
   kill-taskmanager:1) kill_taskmanager "$1" ;;
   start-taskmanager:1) require_tools; replace_taskmanager "$1" ;;
+  compact:1) compact_table "$1" ;;
   run:*) require_tools; run_with_stack "$@" ;;
   record:[12]) require_tools; record "$@" ;;
   outage:1) require_tools; outage "$1" ;;

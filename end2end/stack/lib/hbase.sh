@@ -32,6 +32,10 @@ start_hbase() {
   say "hbase is ready, with Thrift at 127.0.0.1:$thrift_port"
 }
 
+compact_table() {
+  set_up hbase-server "${hbase_options[@]}" -cp "$hbase_conf:$(classpath_of hbase)" MajorCompact "$1"
+}
+
 # gateway_conf KIND NAME=VALUE...: prints a folder with HBase's settings and these.
 gateway_conf() {
   local conf=$hbase_conf-$1 pair properties=""

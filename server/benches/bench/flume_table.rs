@@ -50,11 +50,6 @@ impl Gateway {
         Ok(self.0.enable_table(table.into())?)
     }
 
-    /// It goes on in the background.
-    pub fn compact(&mut self, table: &str) -> Result<()> {
-        Ok(self.0.major_compact(table.into())?)
-    }
-
     /// Checks the answer of a reversed scan, filtered on the server, then times it.
     pub fn time(&mut self, question: &Question, expected: &Answer) -> Result<f64> {
         let Question::Newest { only_errors, text, .. } = question else { bail!("a scan cannot answer this") };

@@ -2,7 +2,7 @@
 //!
 //! It drives the store as a library, since hours of one-second commits cannot be waited for.
 
-use std::{path::Path, thread, time::Duration};
+use std::{path::Path, time::Duration};
 
 use anyhow::{Result, ensure};
 use logvane_model::{Order, Owner, Place, Time};
@@ -24,7 +24,6 @@ use crate::{
 const COMMITS: u64 = 300;
 /// As a server commits each second and merges every ten.
 const COMMITS_PER_MERGE: u64 = 10;
-const COMPACTION_TAKES: Duration = Duration::from_secs(15);
 const WITHIN: Option<f64> = Some(1.0 / 1.5);
 
 pub fn run(settings: &Settings, report: &mut Report) -> Result<()> {
@@ -59,12 +58,7 @@ fn on_hbase(settings: &Settings, stack: &Stack, report: &mut Report) -> Result<(
     load(&stores[1], settings, COMMITS)?;
     compare_pages("Trickle on HBase: 100 pages", &stores, report)?;
     let mut gateway = Gateway::connect(&hbase)?;
-    tables.into_iter().try_for_each(|table| gateway.flush(table))?;
-    // A table that opens starts a minor compaction, and while that runs none is major.
-    for _ in 0..2 {
-        tables.into_iter().try_for_each(|table| gateway.compact(table))?;
-        thread::sleep(COMPACTION_TAKES);
-    }
+    tables.into_iter().try_for_each(|table| stack.command(&["compact", table]))?;
     // The files that a compaction replaced leave the table's folder when it is closed.
     tables.into_iter().try_for_each(|table| gateway.flush(table))?;
     compare_pages("Trickle on HBase, after a major compaction: 100 pages", &stores, report)?;

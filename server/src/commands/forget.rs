@@ -44,6 +44,11 @@ pub async fn run(options: Forget) -> Result<()> {
         confirm(&format!("Remove {} of {what} for good?", forget(true).await?))?;
     }
     println!("Removed {} of {what}.", forget(false).await?);
+    if options.target.store.hbase.is_some() {
+        eprintln!(
+            "They leave HBase's files with its next major compaction; major_compact in its shell starts one."
+        );
+    }
     Ok(())
 }
 

@@ -170,6 +170,7 @@ impl Engine for Hbase {
         })
     }
 
+    /// Whatever its name, the gateway runs a minor compaction, which may leave the files as they are.
     fn purge(&self, _spaces: &[Space]) -> Result<()> {
         self.gateway.call(|client| client.major_compact(self.name()))
     }
