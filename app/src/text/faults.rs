@@ -34,6 +34,8 @@ translations! {
         "已跳过一个损坏的数据块：{from} 至 {to} 的 {lines}日志。";
     chain_lines(chain: &str): "No line names this operator, so these are the lines of its chain: {chain}",
         "日志中没有标明这个算子，以下是它所在算子链的日志：{chain}";
+    silent_side(instance: &str): "{instance} has no lines, so all that the other says seems to differ.",
+        "{instance} 没有任何日志，因此另一个实例的所有内容都会显示为差异。";
     shared_job_id(job: &str): "Several clusters ran job {job}. Lines that name no cluster are under that bare id.",
         "多个集群运行过作业 {job}，未标明集群的日志归在这个作业 ID 下。";
 }
@@ -74,6 +76,7 @@ impl super::Lang {
                 self.damaged_block(&self.lines(*records, false), &local(*from), &local(*to))
             }
             Notice::ChainLines { chain } => self.chain_lines(chain),
+            Notice::NothingToCompare { instance } => self.silent_side(instance),
             Notice::SharedJobId { job } => self.shared_job_id(job),
         }
     }

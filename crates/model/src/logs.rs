@@ -113,6 +113,8 @@ pub enum Notice {
     ChainLines { chain: String },
     #[error("several clusters ran job {job}; lines that name no cluster are under that bare id")]
     SharedJobId { job: String },
+    #[error("{instance} has no lines, so all that the other says seems to differ")]
+    NothingToCompare { instance: String },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

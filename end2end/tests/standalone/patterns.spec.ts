@@ -48,3 +48,9 @@ test("one node is read across all of a pipeline's instances", async ({ dashboard
   expect((await dashboard.rows.locator(".origin").allInnerTexts()).sort()).toEqual(["east good", "west bad"]);
   await expect(dashboard.searchBox).toHaveValue("dropping");
 });
+
+test("a comparison says when one side has no lines", async ({ dashboard, page }) => {
+  await server.register("silent", {});
+  await dashboard.open(`${server.url}/instances/good?tab=compare&with=silent`);
+  await expect(page.getByText("silent has no lines")).toBeVisible();
+});

@@ -12,8 +12,8 @@ use std::{
 };
 
 use logvane_model::{
-    Change, Compared, Comparison, Error, Level, LogFilter, NodeChanges, Result, SPARKLINE_STEPS, Time,
-    limits, query,
+    Change, Compared, Comparison, Error, Level, LogFilter, NodeChanges, Notice, Result, SPARKLINE_STEPS,
+    Time, limits, query,
 };
 use logvane_store::{StreamId, Usage, Wordings};
 
@@ -76,6 +76,16 @@ impl Side {
         Ok(Self { occurrences: core.occurrences_of(&placement.entry)?, placement, span, wordings })
     }
 
+    fn notices(&self) -> impl Iterator<Item = Notice> {
+        let instance = self.placement.entry.id.clone();
+        let is_silent = self.wordings.usages.is_empty();
+        self.wordings
+            .notices
+            .iter()
+            .cloned()
+            .chain(is_silent.then_some(Notice::NothingToCompare { instance }))
+    }
+
     fn span_ms(&self) -> i64 {
         self.span.end.millis() - self.span.start.millis()
     }
@@ -129,7 +139,7 @@ impl Core {
             }),
             nodes,
             at_least: sides.iter().any(is_partial),
-            notices: sides.iter().flat_map(|side| side.wordings.notices.clone()).collect(),
+            notices: sides.iter().flat_map(|side| side.notices()).collect(),
         }
     }
 }
