@@ -19,7 +19,7 @@ test("through YARN's proxy there are graphs, health and files, and the jar works
     await page.getByRole("switch", { name: "Debug" }).click();
     await expect(page.locator(".row.debug").first()).toContainText("characters into the fields");
 
-    await page.getByRole("link", { name: "Log files" }).click();
+    await page.getByRole("link", { name: "Log files", exact: true }).click();
     await expect(page.getByText("taskmanager.log")).toBeVisible();
     for (const link of await page.getByRole("link", { name: "Open in Flink" }).all()) {
       expect(await link.getAttribute("href")).toContain(proxy);

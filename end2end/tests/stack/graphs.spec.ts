@@ -58,7 +58,7 @@ test("a History Server gives the graph and the final state of a job that has end
     await dashboard.open(`${later.url}/instances/${instance}`);
     await expect(page.locator(".switcher")).toContainText("Canceled");
     await expect(dashboard.node("match-payment")).toBeVisible();
-    await page.getByRole("link", { name: "Log files" }).click();
+    await page.getByRole("link", { name: "Log files", exact: true }).click();
     await expect(page.getByText("A History Server keeps no log files")).toBeVisible();
   } finally {
     await page.close();
