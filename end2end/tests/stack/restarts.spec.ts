@@ -41,7 +41,8 @@ for (const flink of withJar) {
 
       await dashboard.open(`${server.url}/instances/${instance}`);
       await expect(page.locator(".mark.restart")).toHaveCount(1);
-      await expect(page.locator(".health.good text")).toHaveText(/\/s/, slow);
+      // A job of one chain has no rate.
+      await expect(page.locator(".health.good text")).toHaveText(/^Running · busy \d+% · \d+ B$/, slow);
       await expect(page.locator(".health a")).toHaveAttribute("href", new RegExp(`${jobid}`));
 
       await stack("kill-taskmanager", flink.name);
