@@ -13,7 +13,7 @@ use std::{
 
 use logvane_model::{
     Change, Compared, Comparison, Error, Level, LogFilter, NodeChanges, Notice, Result, SPARKLINE_STEPS,
-    Time, limits, query,
+    Time, query,
 };
 use logvane_store::{StreamId, Usage, Wordings};
 
@@ -70,9 +70,7 @@ impl Service {
 impl Side {
     fn read(core: &Arc<Core>, selection: &Selection) -> Result<Self> {
         let placement = selection.placement().ok_or(Error::invalid("give the ids of two instances"))?;
-        let search = selection.search()?;
-        let span = selection.span(&search, limits::FLUME_COUNT_ROWS)?;
-        let wordings = core.store.wordings(&search, &span, limits::FLUME_COUNT_ROWS)?;
+        let (wordings, span) = selection.wordings()?;
         Ok(Self { occurrences: core.occurrences_of(&placement.entry)?, placement, span, wordings })
     }
 

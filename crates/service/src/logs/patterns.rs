@@ -35,10 +35,8 @@ pub fn patterns_of<'a>(all: impl IntoIterator<Item = &'a Wordings>) -> Patterns<
 impl Service {
     pub async fn patterns(&self, caller: &Caller, filter: LogFilter) -> Result<PatternList> {
         caller.require(Right::Read)?;
-        self.reading(filter, true, |core, selection| {
-            let search = selection.search()?;
-            let span = selection.span(&search, limits::FLUME_COUNT_ROWS)?;
-            let wordings = core.store.wordings(&search, &span, limits::FLUME_COUNT_ROWS)?;
+        self.reading(filter, true, |_, selection| {
+            let (wordings, span) = selection.wordings()?;
             let Patterns { texts, fitting } = patterns_of([&wordings]);
 
             let mut usages = vec![Usage::default(); texts.len()];

@@ -79,7 +79,7 @@ pub(super) fn graph(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<O
         );
     let selected = Memo::new(move |_| {
         let (graph, id) = (shown.graph.read(), shown.selection.read().id()?.to_owned());
-        let chain = graph.nodes.iter().find(|node| node.id == id).and_then(|node| node.chain.clone());
+        let chain = shapes::chain_of(&id, &graph).cloned();
         chain.filter(|_| is_folded()).or(Some(id))
     });
     let viewport =

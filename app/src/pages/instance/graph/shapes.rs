@@ -136,7 +136,7 @@ fn selectable(shape: Shape, scene: Scene) -> AnyView {
     .into_any()
 }
 
-fn chain_of<'a>(node: &str, graph: &'a Graph) -> Option<&'a String> {
+pub(super) fn chain_of<'a>(node: &str, graph: &'a Graph) -> Option<&'a String> {
     graph.nodes.iter().find(|it| it.id == node)?.chain.as_ref()
 }
 
