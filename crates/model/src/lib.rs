@@ -25,32 +25,27 @@ mod tail;
 mod text_form;
 mod time;
 
-pub use access::{Identity, Role, Token, TokenRequest};
-pub use cluster::{Cluster, ClusterAddress, Overview, StoreKind};
-pub use compare::{Change, Compared, Comparison, NodeChanges, Trend};
-pub use debug::{Obstacle, Poll, PollReply, Switch, SwitchChange, SwitchRequest, SwitchRule, SwitchTarget};
+pub use access::*;
+pub use cluster::*;
+pub use compare::*;
+pub use debug::*;
 pub use deploy::{
     Deploy, DeployFilter, DeployList, Evidence, Outcome, ReportedError, ReportedOutcome, Step, StepKind,
     StepState,
 };
-pub use error::{Error, ErrorKind, Result};
+pub use error::*;
 pub use failure::{Advice, Cause, Failure, Frame};
-pub use graph::{BUILD_NODE, Chain, Edge, Graph, GraphOrigin, Node, Point, Rect};
+pub use graph::*;
 pub use instance::{
     Instance, InstanceCounts, InstanceRow, InstanceView, JobState, Pipeline, PipelineFilter, PipelineList,
     RegisteredEdge, RegisteredNode, Registration,
 };
-pub use logs::{
-    Bucket, Count, FieldValue, Histogram, Hits, LogFilter, LogPage, Notice, Order, PageRequest, Searched,
-};
-pub use pattern::{ANY_WORD, Pattern, PatternList, SPARKLINE_STEPS, VARIABLE};
-pub use problem::{
-    ChainHealth, FailedCheckpoint, GoodCheckpoint, Health, Problem, ProblemFilter, ProblemList, ProblemPlace,
-    Restart, Timeline,
-};
-pub use process::{FileOutcome, FlinkFile, FlinkProcess, Forgotten, Pull, PullState, SourceInfo};
+pub use logs::*;
+pub use pattern::*;
+pub use problem::*;
+pub use process::*;
 pub use record::{Level, LevelCounts, Record, RecordId, SourceId, Stdio};
 pub use setup::{ClusterCheck, JarCheck, NextStep, Platform, Recipe, RecipeFile, RecipeRequest, Route};
 pub use stream::{Owner, Place, Stream};
-pub use tail::{Marks, TailMessage, TailRequest};
+pub use tail::*;
 pub use time::Time;

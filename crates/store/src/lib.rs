@@ -11,6 +11,7 @@ mod catalog;
 pub mod engine;
 mod error;
 mod flume;
+mod intake;
 mod merge;
 mod remove;
 mod sealing;

@@ -4,9 +4,11 @@ mod access;
 mod api;
 mod collect;
 mod commands;
+mod connections;
 mod deploy;
 mod follow;
 mod options;
+mod repair;
 mod secrets;
 #[path = "../support/mod.rs"]
 mod support;

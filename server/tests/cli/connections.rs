@@ -1,0 +1,1 @@
+//! Connections that stay silent, stall or are too many.

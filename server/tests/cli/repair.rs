@@ -1,0 +1,1 @@
+//! Damaged stores, and mending them.
