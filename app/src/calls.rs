@@ -6,7 +6,7 @@ use leptos::{prelude::*, server_fn::codec::Json};
 use logvane_model::{
     ClusterCheck, Comparison, Count, Deploy, DeployFilter, DeployList, Error, FieldValue, FlinkProcess,
     Graph, Health, Histogram, Hits, InstanceCounts, InstanceView, LogFilter, LogPage, Marks, Overview,
-    PageRequest, PatternList, PipelineFilter, PipelineList, ProblemFilter, ProblemList, Pull, Recipe,
+    PageRequest, PatternList, PipelineFilter, PipelineList, ProblemFilter, ProblemList, Pull, Reason, Recipe,
     RecipeRequest, Result, Switch, SwitchChange, SwitchRequest, Timeline,
 };
 #[cfg(feature = "ssr")]
@@ -25,7 +25,7 @@ pub fn outcome<T>(reply: Reply<T>, t: Lang) -> Result<T> {
         if !matches!(error, ServerFnError::Request(_)) {
             browser::reload_if_signed_out();
         }
-        Err(Error::unavailable(t.server_unreachable()))
+        Err(Error::unavailable(t.server_unreachable()).because(Reason::NoAnswer))
     })
 }
 

@@ -34,7 +34,7 @@ pub fn banners(feed: Feed) -> AnyView {
     let searching = Memo::new(move |_| feed.searched.get().map(|(side, _)| (side, feed.stopped.get())));
     let error = move || {
         let error = feed.error.get().filter(|_| feed.loaded.get())?;
-        Some(banner(Tone::Error, t.error_kind(error.kind), (error.message, try_again(feed))))
+        Some(banner(Tone::Error, t.error_kind(error.kind), (t.error(&error), try_again(feed))))
     };
     view! {
         <div class="panel-banners">

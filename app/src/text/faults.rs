@@ -1,17 +1,10 @@
-//! Words for errors, faults in a search, and notices.
+//! Words for faults in a search, and for notices.
 
-use logvane_model::{ErrorKind, Notice, limits, query::Fault};
+use logvane_model::{Notice, limits, query::Fault};
 
 use crate::clock::LocalTime;
 
 translations! {
-    server_unreachable: "The Logvane server does not answer.", "无法连接 Logvane 服务器。";
-    error_invalid: "This request is not valid", "请求无效";
-    error_not_found: "Not found", "未找到";
-    error_forbidden: "You are not allowed to do this", "没有权限执行此操作";
-    error_too_large: "This request is too large", "请求过大";
-    error_unavailable: "Not available right now", "暂时不可用";
-    error_internal: "Something went wrong in Logvane", "Logvane 内部出错";
     unclosed_quote: "This quote is never closed. Add a \" after the phrase.", "引号没有闭合，请在短语末尾补上 \"。";
     unclosed_bracket: "This bracket is never closed. Add a ), or put the text in quotes.",
         "括号没有闭合，请补上 )，或者给这段文字加上引号。";
@@ -41,17 +34,6 @@ translations! {
 }
 
 impl super::Lang {
-    pub(crate) fn error_kind(self, kind: ErrorKind) -> &'static str {
-        match kind {
-            ErrorKind::Invalid => self.error_invalid(),
-            ErrorKind::NotFound => self.error_not_found(),
-            ErrorKind::Forbidden => self.error_forbidden(),
-            ErrorKind::TooLarge => self.error_too_large(),
-            ErrorKind::Unavailable => self.error_unavailable(),
-            ErrorKind::Internal => self.error_internal(),
-        }
-    }
-
     pub(crate) fn fault(self, fault: &Fault) -> String {
         match fault {
             Fault::UnclosedQuote => self.unclosed_quote().into(),

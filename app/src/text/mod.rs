@@ -35,6 +35,7 @@ mod common;
 mod compare;
 mod debug;
 mod deploys;
+mod errors;
 mod faults;
 mod keys;
 mod pages;

@@ -36,7 +36,8 @@ fn strip(tone: Tone, heading: &'static str, detail: AnyView) -> AnyView {
 }
 
 pub fn error_banner(error: Error) -> AnyView {
-    banner(Tone::Error, use_lang().error_kind(error.kind), error.message)
+    let t = use_lang();
+    banner(Tone::Error, t.error_kind(error.kind), t.error(&error))
 }
 
 /// Says why there is nothing to show; `next` is what to do about it.
@@ -62,7 +63,8 @@ fn statement(icon: Icon, heading: String, detail: String, next: AnyView) -> AnyV
 }
 
 pub fn error_state(error: Error, next: impl IntoAny) -> AnyView {
-    empty_state(Icon::Warning, use_lang().error_kind(error.kind), error.message, next)
+    let t = use_lang();
+    empty_state(Icon::Warning, t.error_kind(error.kind), t.error(&error), next)
 }
 
 pub fn loading() -> AnyView {

@@ -17,6 +17,12 @@ pub struct Error {
     /// Where the search is wrong, if that is the cause.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub query: Option<QueryError>,
+    /// The cause, for those who put it in their own words, as pages do in the reader's language.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// What the reason is about, such as the name that was not found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Box<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,9 +38,55 @@ pub enum ErrorKind {
     Internal,
 }
 
+/// The causes that a page can meet in ordinary use. Each has its words in `app/src/text/errors.rs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    NoSuchInstance,
+    /// A job id stands for several. The subject lists their ids.
+    SeveralInstances,
+    NoSuchNode,
+    SeveralNodes,
+    NoSuchPipeline,
+    NoSuchCluster,
+    NoSuchFile,
+    /// The cluster is a History Server.
+    NoProcesses,
+    BadTime,
+    BackwardsTimes,
+    BadLevel,
+    /// The subject is the greatest length that a list can have.
+    ListTooLong,
+    /// The subject is the role that would do.
+    NeedsRole,
+    SessionEnded,
+    Busy,
+    Stopping,
+    /// Logvane's own server does not answer a page.
+    NoAnswer,
+    /// The subject is what the attempt to reach it gave.
+    FlinkFailed,
+    /// The subject is what the attempt to reach it gave.
+    StoreFailed,
+    /// A fault in Logvane, which its log describes.
+    OwnFault,
+    /// One that a later Logvane added.
+    #[serde(other)]
+    Other,
+}
+
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), query: None }
+        Self { kind, message: message.into(), query: None, reason: None, subject: None }
+    }
+
+    pub fn because(self, reason: Reason) -> Self {
+        Self { reason: Some(reason), ..self }
+    }
+
+    pub fn about(self, subject: impl ToString) -> Self {
+        Self { subject: Some(subject.to_string().into()), ..self }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -60,6 +112,7 @@ impl Error {
 
 impl From<QueryError> for Error {
     fn from(error: QueryError) -> Self {
-        Self { kind: ErrorKind::Invalid, message: error.to_string(), query: Some(error) }
+        let plain = Self::invalid(error.to_string());
+        Self { query: Some(error), ..plain }
     }
 }

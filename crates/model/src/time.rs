@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 
-use crate::{Error, text_form::serde_as_text};
+use crate::{Error, Reason, text_form::serde_as_text};
 
 const DAY_MILLIS: i64 = 86_400_000;
 
@@ -70,6 +70,8 @@ impl Time {
                 Error::invalid(format!(
                     "`{text}` is not a time; write 15m, 2h, 7d, 2027-01-02 or 2027-01-02T10:00:00Z"
                 ))
+                .because(Reason::BadTime)
+                .about(text)
             })
     }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use logvane_model::{Error, ErrorKind, Identity, Result, Role};
+use logvane_model::{Error, ErrorKind, Identity, Reason, Result, Role};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Caller {
@@ -36,17 +36,15 @@ impl Caller {
     }
 
     pub(crate) fn require(&self, right: Right) -> Result<()> {
-        let needed = match (self.role, right) {
+        let (article, needed) = match (self.role, right) {
             (Role::Operator, _) | (_, Right::ReadSwitches) => return Ok(()),
             (Role::Viewer, Right::Read) | (Role::Agent, Right::Send) => return Ok(()),
-            (_, Right::Read) => "a viewer",
-            (_, Right::Send) => "an agent",
-            (_, Right::Operate) => "an operator",
+            (_, Right::Read) => ("a", Role::Viewer.name()),
+            (_, Right::Send) => ("an", Role::Agent.name()),
+            (_, Right::Operate) => ("an", Role::Operator.name()),
         };
         let (name, role) = (&self.name, self.role.name());
-        Err(Error::new(
-            ErrorKind::Forbidden,
-            format!("this needs the rights of {needed}, and {name} has the role {role}"),
-        ))
+        let message = format!("this needs the rights of {article} {needed}, and {name} has the role {role}");
+        Err(Error::new(ErrorKind::Forbidden, message).because(Reason::NeedsRole).about(needed))
     }
 }

@@ -57,7 +57,7 @@ async fn start(name: FileName, pull: RwSignal<Option<Pull>>, t: Lang) {
     let FileName { cluster, process, file } = name.clone();
     match calls::outcome(calls::pull(cluster, process, file).await, t) {
         Ok(_) => watch(name, pull, t).await,
-        Err(error) => pull.set(Some(failed(error.message))),
+        Err(error) => pull.set(Some(failed(t.error(&error)))),
     }
 }
 
@@ -66,7 +66,7 @@ async fn watch(name: FileName, pull: RwSignal<Option<Pull>>, t: Lang) {
         browser::sleep(PROGRESS_PERIOD_MS).await;
         let FileName { cluster, process, file } = name.clone();
         let progress = calls::outcome(calls::pull_progress(cluster, process, file).await, t);
-        pull.set(progress.unwrap_or_else(|error| Some(failed(error.message))));
+        pull.set(progress.unwrap_or_else(|error| Some(failed(t.error(&error)))));
     }
 }
 

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use logvane_model::{Error, Result};
+use logvane_model::{Error, Reason, Result};
 use parking_lot::Mutex;
 
 use super::{Entry, Index};
@@ -75,12 +75,13 @@ impl Core {
                 .filter(|entry| entry.jobs.iter().any(|job| job == id))
                 .map(|entry| &*entry.id)
                 .collect();
-            Error::not_found(match choices.join(", ") {
-                none if none.is_empty() => {
-                    format!("no instance has the id `{id}`; `logvane instances` lists them")
-                }
-                choices => format!("several instances have job {id}; choose one of {choices}"),
-            })
+            if choices.is_empty() {
+                let message = format!("no instance has the id `{id}`; `logvane instances` lists them");
+                return Error::not_found(message).because(Reason::NoSuchInstance).about(id);
+            }
+            let choices = choices.join(", ");
+            let message = format!("several instances have job {id}; choose one of {choices}");
+            Error::not_found(message).because(Reason::SeveralInstances).about(choices)
         })?;
         Ok((index, entry))
     }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use logvane_flink::Plan;
 use logvane_model::{
-    BUILD_NODE, Chain, Error, Graph, GraphOrigin, Notice, Owner, Place, Record, Result, Stream,
+    BUILD_NODE, Chain, Error, Graph, GraphOrigin, Notice, Owner, Place, Reason, Record, Result, Stream,
 };
 use logvane_store::{Directory, FactKey, OwnerScope, Store};
 
@@ -199,13 +199,14 @@ impl Placement {
         let (mut targets, instance) = (self.targets(wanted), &self.entry.id);
         if targets.len() > 1 {
             let ids = listed(targets.iter().filter_map(Target::id));
-            return Err(Error::invalid(format!(
-                "{instance} has several nodes called `{wanted}`; choose by id: {ids}"
-            )));
+            let message = format!("{instance} has several nodes called `{wanted}`; choose by id: {ids}");
+            return Err(Error::invalid(message).because(Reason::SeveralNodes).about(wanted));
         }
         targets.pop().ok_or_else(|| {
             let names = listed(self.drawn_graph().nodes.iter().map(|node| &node.name));
             Error::not_found(format!("{instance} has no node or chain `{wanted}`; its nodes are: {names}"))
+                .because(Reason::NoSuchNode)
+                .about(wanted)
         })
     }
 

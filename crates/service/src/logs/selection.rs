@@ -9,8 +9,8 @@ use std::{
 
 use jiff::tz::TimeZone;
 use logvane_model::{
-    Count, Error, Level, LogFilter, LogPage, Notice, Order, Owner, PageRequest, Place, Record, Result,
-    Searched, Stream, Time, limits,
+    Count, Error, Level, LogFilter, LogPage, Notice, Order, Owner, PageRequest, Place, Reason, Record,
+    Result, Searched, Stream, Time, limits,
     query::{self, Comparison, Expr, NumberField, Pattern, TextField},
 };
 use logvane_store::{Cancel, Found, Hit, Matcher, OwnerScope, Search, Wordings};
@@ -232,15 +232,16 @@ fn targets_in_all(
             .push((placement.clone(), node.map_or(vec![Target::Instance], |node| placement.targets(node))));
     }
     if let Some(name) = pipeline.filter(|_| targets.is_empty()) {
-        return Err(Error::not_found(format!(
-            "no pipeline is called `{name}`; `logvane instances` lists them"
-        )));
+        let message = format!("no pipeline is called `{name}`; `logvane instances` lists them");
+        return Err(Error::not_found(message).because(Reason::NoSuchPipeline).about(name));
     }
     targets.retain(|(_, found)| !found.is_empty());
     match node.filter(|_| targets.is_empty()) {
         Some(node) => Err(Error::not_found(format!(
             "no instance has a node or chain `{node}`; `logvane nodes INSTANCE` lists them"
-        ))),
+        ))
+        .because(Reason::NoSuchNode)
+        .about(node)),
         None => Ok(targets),
     }
 }
@@ -259,6 +260,8 @@ fn matcher(filter: &LogFilter) -> Result<Matcher> {
     if let Some(name) = &filter.level {
         let level = Level::from_name(name).ok_or_else(|| {
             Error::invalid(format!("`{name}` is not a level; write trace, debug, info, warn, error or fatal"))
+                .because(Reason::BadLevel)
+                .about(name)
         })?;
         parts.push(Expr::Level(Comparison::AtLeast, level));
     }
@@ -278,7 +281,8 @@ fn times(filter: &LogFilter) -> Result<Range<Time>> {
         return Err(Error::invalid(format!(
             "`since` ({}) is after `until` ({}); swap them",
             times.start, times.end
-        )));
+        ))
+        .because(Reason::BackwardsTimes));
     }
     Ok(times)
 }
