@@ -4,6 +4,8 @@ use logvane_model::{Error, ErrorKind, Reason, Role};
 
 translations! {
     server_unreachable: "The Logvane server does not answer.", "无法连接 Logvane 服务器。";
+    server_silent_detail: "What this page shows may be out of date. It catches up by itself.",
+        "本页内容可能已经过时，连接恢复后会自动更新。";
     error_invalid: "This request is not valid", "请求无效";
     error_not_found: "Not found", "未找到";
     error_forbidden: "You are not allowed to do this", "没有权限执行此操作";
@@ -20,8 +22,8 @@ translations! {
     reason_no_cluster(name: &str): "No cluster is called “{name}”. To watch it, start Logvane with --flink {name}=URL.",
         "没有名为“{name}”的集群。要接入它，请在启动 Logvane 时加上 --flink {name}=URL。";
     reason_no_file(name: &str): "Flink no longer lists the file “{name}”.", "Flink 已不再列出文件“{name}”。";
-    reason_no_processes: "This is a History Server, which keeps no log files. Run logvane import on saved ones.",
-        "这是 History Server，它不保存日志文件。请用 logvane import 导入已保存的文件。";
+    reason_no_processes: "This cluster lists no processes. A History Server keeps no log files; use logvane import on saved ones.",
+        "这个集群没有列出任何进程。History Server 不保存日志文件，请用 logvane import 导入已保存的文件。";
     reason_time(text: &str): "“{text}” is not a time. Write 15m, 2h, 7d, 2027-01-02 or 2027-01-02T10:00:00Z.",
         "“{text}”不是有效的时间，请写成 15m、2h、7d、2027-01-02 或 2027-01-02T10:00:00Z。";
     reason_level(text: &str): "“{text}” is not a level. Write trace, debug, info, warn, error or fatal.",
@@ -29,6 +31,12 @@ translations! {
     reason_long_list(most: &str): "A list has at most {most} rows. Narrow it with the search box.",
         "列表最多显示 {most} 行，请用搜索框缩小范围。";
     reason_role(role: &str): "This needs the role {role}.", "此操作需要“{role}”角色。";
+    reason_subtask(last: &str): "Subtasks here are numbered from 0 to {last}.", "这里的子任务编号是 0 到 {last}。";
+    reason_logger(name: &str): "A switch needs the start of a logger's full name, such as {name}.",
+        "请填写 Logger 完整名称的开头，例如 {name}。";
+    reason_ended: "This job has ended, so there is nothing to switch.", "作业已结束，无法切换调试。";
+    reason_no_ids: "Flink's ids for this are not known, so the jar could not find it. Watch its cluster with --flink.",
+        "尚不知道它在 Flink 中的 ID，jar 无法定位。请用 --flink 接入它所在的集群。";
     reason_session: "Your session has ended. Sign in again.", "会话已结束，请重新登录。";
     reason_busy: "The server is busy. Try again in a moment.", "服务器繁忙，请稍后重试。";
     reason_stopping: "The server is stopping.", "服务器正在停止。";
@@ -72,6 +80,10 @@ impl super::Lang {
                 let role = Role::ALL.into_iter().find(|role| role.name() == subject);
                 self.reason_role(role.map_or(subject, |role| self.role(role)))
             }
+            Reason::NoSuchSubtask => self.reason_subtask(subject),
+            Reason::ShortLogger => self.reason_logger(subject),
+            Reason::JobEnded => self.reason_ended().into(),
+            Reason::NoFlinkIds => self.reason_no_ids().into(),
             Reason::SessionEnded => self.reason_session().into(),
             Reason::Busy => self.reason_busy().into(),
             Reason::Stopping => self.reason_stopping().into(),

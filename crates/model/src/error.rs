@@ -60,6 +60,13 @@ pub enum Reason {
     ListTooLong,
     /// The subject is the role that would do.
     NeedsRole,
+    /// The subject is the number of the last one.
+    NoSuchSubtask,
+    /// A logger was given without its package. The subject is a full name.
+    ShortLogger,
+    JobEnded,
+    /// A switch cannot tell the jar what it is for.
+    NoFlinkIds,
     SessionEnded,
     Busy,
     Stopping,
