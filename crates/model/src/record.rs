@@ -27,6 +27,9 @@ pub struct Record {
     /// The node's id.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
+    /// The node's name, where that is known and differs from its id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_name: Option<String>,
     /// Counted from 0, as in Flink's own UI.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subtask: Option<u32>,
