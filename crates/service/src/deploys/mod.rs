@@ -58,7 +58,9 @@ impl Service {
             let is_wanted = |launch: &&Launch| {
                 launch.job.is_none()
                     && launch.application.as_ref().is_none_or(|id| index.find(id).is_none())
-                    && (launch.process.to_lowercase().contains(&find) || launch.id().contains(&find))
+                    && (find.split_whitespace()).all(|word| {
+                        launch.process.to_lowercase().contains(word) || launch.id().contains(word)
+                    })
             };
             let launches = index.launches.iter().filter(is_wanted);
             let mut attempts: Vec<_> = (instances.map(|entry| (entry.started, Attempt::Instance(entry))))

@@ -32,10 +32,10 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Whether one of its names holds this lower-case text.
+    /// Whether one of its names holds each word of this lower-case text.
     pub fn mentions(&self, text: &str) -> bool {
-        let mut names = [&self.id].into_iter().chain(&self.pipeline).chain(&self.cluster).chain(&self.jobs);
-        text.is_empty() || names.any(|name| name.to_lowercase().contains(text))
+        let names = || [&self.id].into_iter().chain(&self.pipeline).chain(&self.cluster).chain(&self.jobs);
+        text.split_whitespace().all(|word| names().any(|name| name.to_lowercase().contains(word)))
     }
 
     /// Its own run id, and the others that its lines give.
