@@ -147,7 +147,7 @@ fn json_values(body: &str) -> serde_json::Result<Vec<&RawValue>> {
 }
 
 fn nothing_of(source: SourceId) -> Progress {
-    Progress { source, from: 0, next: 0, days: BTreeMap::new() }
+    Progress { source, from: 0, next: 0, days: BTreeMap::new(), revised: 0 }
 }
 
 fn extend(progress: &mut Progress, position: u64, time: Time) {

@@ -83,8 +83,9 @@ pub enum Claim<'a> {
         job: &'a str,
         name: &'a str,
     },
-    /// The name of the chain that the event is placed on by vertex id.
+    /// The name of the chain that the event is placed on by vertex id, and the execution graph it is in.
     VertexName {
+        graph: &'a str,
         vertex: &'a str,
         name: &'a str,
     },

@@ -79,6 +79,11 @@ impl Batch {
         bytes.strip_prefix(name).and_then(<[u8]>::first).is_some_and(|format| *format < b'\t')
     }
 
+    /// Whether it is a batch in a format that only a later Logvane reads.
+    pub fn is_newer(bytes: &[u8]) -> bool {
+        Self::is_one(bytes) && bytes[..MAGIC.len()] > *MAGIC
+    }
+
     /// Keys and summaries are worked out from the bodies, so a sender cannot make them disagree.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let bad = StoreError::BadBatch;

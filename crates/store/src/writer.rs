@@ -72,7 +72,7 @@ impl<'a> Writer<'a> {
     /// Says that every record of a source from position `from` on will be appended.
     /// Commit first if this writer has already appended some of that source.
     pub fn begin(&mut self, source: SourceId, from: u64) {
-        let progress = Progress { source, from, next: from, days: BTreeMap::new() };
+        let progress = Progress { source, from, next: from, days: BTreeMap::new(), revised: 0 };
         self.progress.insert(source, Stretch { progress, stored_next: from });
     }
 

@@ -121,7 +121,7 @@ impl Lane {
                 (false, _) => (bookmark.open, bookmark.resume.time) = (None, id.time),
             }
             if outcome.is_ok() {
-                advance(&mut bookmark.progress, id, labels, tools.outlet);
+                advance(&mut bookmark.progress, &record, labels, tools.outlet);
                 outcome = tools.outlet.append(record);
             }
         });
@@ -162,12 +162,16 @@ fn open_record(
 
 /// A source is read from its start and with no holes, so one stretch covers all that is stored of it.
 #[inline]
-fn advance(stretches: &mut Vec<Progress>, id: RecordId, labels: &FileLabels, outlet: &mut dyn Outlet) {
+fn advance(stretches: &mut Vec<Progress>, record: &Placed<'_>, labels: &FileLabels, outlet: &mut dyn Outlet) {
+    let id = record.id;
     let index = stretches.iter().position(|stretch| stretch.source == id.source).unwrap_or_else(|| {
         outlet.introduce(Source { id: id.source, name: labels.name.clone(), first_seen: Time::now() });
-        stretches.push(Progress { source: id.source, from: 0, next: 0, days: BTreeMap::new() });
+        stretches.push(Progress { source: id.source, from: 0, next: 0, days: BTreeMap::new(), revised: 0 });
         stretches.len() - 1
     });
+    if record.earlier_length.is_some_and(|length| length != record.event.message.len()) {
+        stretches[index].revised += 1;
+    }
     stretches[index].next = id.position + 1;
     stretches[index].days.insert(id.time.day(), id.position);
 }

@@ -73,7 +73,8 @@ pub(super) fn apply(event: &mut Event) {
             if named.is_some() || (event.task.is_empty() && !before.ends_with('@')) {
                 execution.add(found);
                 let name = named.and_then(|task| task_name(task.name, after));
-                claim = claim.or(name.map(|name| Claim::VertexName { vertex: found.vertex, name }));
+                let Execution { graph, vertex, .. } = found;
+                claim = claim.or(name.map(|name| Claim::VertexName { graph, vertex, name }));
             }
         } else if let Some(name) = job_name(before, after) {
             job.add(id);

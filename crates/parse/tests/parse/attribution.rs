@@ -61,7 +61,7 @@ fn the_job_id_layout_names_the_job() {
 
 #[test]
 fn flinks_lines_about_a_task_are_placed_on_its_vertex() {
-    let named = Some(Claim::VertexName { vertex: VERTEX, name: "A -> 风控" });
+    let named = Some(Claim::VertexName { graph: GRAPH, vertex: VERTEX, name: "A -> 风控" });
     for (message, claim) in [
         ("A -> 风控 (2/2) (<G>_<V>_1_3) switched from RUNNING to FAILED on x.", named),
         ("Received task A -> 风控 (2/2)#3 (<G>_<V>_1_3), deploy into slot with allocation id <J>.", named),

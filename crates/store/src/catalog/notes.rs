@@ -65,9 +65,11 @@ impl Notes {
             (Claim::Submitted { .. }, _) => return,
             (Claim::GraphOfJob { graph, job }, _) => Link::GraphJob { graph: graph.into(), job: job.into() },
             (Claim::JobName { job, name }, _) => Link::JobName { job: job.into(), name: name.into() },
-            (Claim::VertexName { vertex, name }, _) => {
-                return self
-                    .add_detail(owner, Detail::VertexName { vertex: vertex.into(), name: name.into() });
+            (Claim::VertexName { graph, vertex, name }, _) => {
+                self.add_detail(owner, Detail::VertexName { vertex: vertex.into(), name: name.into() });
+                // Some lines name only the graph, and `Created execution graph` may never have been collected.
+                let Owner::Job { id, .. } = owner else { return };
+                Link::GraphJob { graph: graph.into(), job: id.into() }
             }
         };
         self.links.insert(link);

@@ -72,6 +72,9 @@ pub struct Progress {
     pub next: u64,
     /// For each day with records in the stretch, the last position that falls on it.
     pub days: BTreeMap<u32, u64>,
+    /// How often its last record was replaced by a longer one, which leaves `next` as it is.
+    #[serde(default)]
+    pub revised: u64,
 }
 
 impl Fact for Progress {
