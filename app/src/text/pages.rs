@@ -62,6 +62,8 @@ translations! {
     zoom_in: "Zoom in", "放大";
     zoom_out: "Zoom out", "缩小";
     zoom_to_fit: "Fit the whole graph", "适应窗口";
+    edge_from_chain: "From this chain. Flink does not say which of its operators sends these records, or whether as a side output.",
+        "来自这个算子链。Flink 没有说明这些记录由其中哪个算子发出，也没有说明是否为侧输出。";
     resize_graph: "Resize the graph", "调整拓扑图高度";
     place_counts(errors: &str, warnings: &str): "Errors: {errors}, warnings: {warnings}", "错误 {errors}，警告 {warnings}";
     no_graph: "No graph yet: no watched cluster has shown this job, and its lines name no node.",
@@ -81,6 +83,7 @@ translations! {
     instance_silent_with_kafka(topics: &str): "Nothing on {topics} names this job. Check that the cluster logs there, with the job id in its layout, or pull its log files.",
         "{topics} 中没有属于这个作业的日志。请确认集群已将日志发往该处，且日志格式包含作业 ID；也可以直接拉取日志文件。";
     pull_from(cluster: &str): "Pull log files from {cluster}", "从 {cluster} 拉取日志文件";
+    files_of(cluster: &str): "Log files of {cluster}", "{cluster} 的日志文件";
     node_silent: "Nothing logged here yet", "这里还没有日志";
     node_silent_detail: "Other parts of this instance have lines. New ones from here appear as they arrive.",
         "本实例的其他部分已有日志。这里一有新日志就会显示。";
@@ -98,6 +101,7 @@ translations! {
     // Cluster
     cluster_detail: "Pull a file to make it searchable. Pulling it again adds only the new part.",
         "拉取后即可检索。再次拉取只会追加新增的部分。";
+    pull_needs_operator: "Only operators can pull a file to make it searchable.", "只有操作员可以拉取文件，拉取后才能检索。";
     recording_has_no_files: "A recording has no log files", "录制回放中没有日志文件";
     recording_has_no_files_detail: "On a real cluster, this page lists the files of the JobManager and each TaskManager, and one click makes any of them searchable.",
         "接入真实集群后，这里会列出 JobManager 和各个 TaskManager 的日志文件，点击即可拉取并检索。";

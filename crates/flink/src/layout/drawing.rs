@@ -23,6 +23,8 @@ pub(super) struct Link {
     pub from: usize,
     pub to: usize,
     pub label: Size,
+    /// How far below the top of `from` it leaves, where that is not at the middle.
+    pub exit: Option<f32>,
 }
 
 /// Boxes are known by their index in `sizes`.

@@ -129,12 +129,15 @@ impl Levels {
         for (edge, ends) in graph.edges.iter().enumerate() {
             let (Some(from), Some(to)) = (slots.get(&ends.from), slots.get(&ends.to)) else { continue };
             let label = ends.label.as_deref().map(label::edge_size).unwrap_or_default();
-            match from.chain.filter(|chain| to.chain == Some(*chain)) {
-                Some(chain) => inner[chain].links.push(Link { edge, from: from.index, to: to.index, label }),
-                None => {
-                    outer.links.push(Link { edge, from: from.outer_index(), to: to.outer_index(), label })
-                }
+            if let Some(chain) = from.chain.filter(|chain| to.chain == Some(*chain)) {
+                inner[chain].links.push(Link { edge, from: from.index, to: to.index, label, exit: None });
+                continue;
             }
+            let (from, to) = (from.outer_index(), to.outer_index());
+            // Level with a chain's nodes, it would seem to come from the last of them, which may be a sink.
+            let has_several_nodes = inner.get(from).is_some_and(|inside| inside.sizes.len() > 1);
+            let exit = has_several_nodes.then_some(Chain::HEADER_HEIGHT / 2.0);
+            outer.links.push(Link { edge, from, to, label, exit });
         }
         Self { outer, inner, node_slots }
     }

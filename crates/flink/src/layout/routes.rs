@@ -41,7 +41,8 @@ pub(super) fn draw(diagram: &Diagram, links: &[Link], placement: &Placement) -> 
             *depth += LOOP_DEPTH;
             self_loop(from, *depth)
         } else {
-            between(from, to, placement.bends.get(&link.edge).map_or(&[], Vec::as_slice), &columns)
+            let bends = placement.bends.get(&link.edge).map_or(&[][..], Vec::as_slice);
+            between(from, link.exit, to, bends, &columns)
         };
         drawing.routes.push(Route { edge: link.edge, points, middle });
     }
@@ -65,9 +66,16 @@ impl Columns {
 }
 
 /// A route runs level through each column and turns only between them, so it crosses no box.
-fn between(from: Rect, to: Rect, bends: &[Point], columns: &Columns) -> (Vec<Point>, Point) {
+fn between(
+    from: Rect,
+    exit: Option<f32>,
+    to: Rect,
+    bends: &[Point],
+    columns: &Columns,
+) -> (Vec<Point>, Point) {
     let centre = |frame: Rect| Point { x: frame.x + frame.width / 2.0, y: frame.y + frame.height / 2.0 };
-    let (start, end) = (centre(from), centre(to));
+    let start = Point { y: from.y + exit.unwrap_or(from.height / 2.0), ..centre(from) };
+    let end = centre(to);
     let direction = if start.x <= end.x { 1.0 } else { -1.0 };
     let ahead = |point: Point, distance: f32| Point { x: point.x + direction * distance, ..point };
     let leaving = ahead(start, columns.half_width(start.x));

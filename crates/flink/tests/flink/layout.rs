@@ -72,6 +72,29 @@ async fn real_plans_run_left_to_right_and_stay_low() {
     }
 }
 
+#[tokio::test]
+async fn an_edge_is_not_drawn_from_a_node_that_may_not_feed_it() {
+    // The chain ends in `rejects: Writer`, a sink behind a side output, and `validate` feeds the next chain.
+    let graph = checked(plan_of(captured("1.20/orders")).await.to_graph());
+    let sink = graph.nodes.iter().find(|node| node.name == "rejects: Writer").unwrap();
+    let onward = graph.edges.iter().find(|edge| Some(&edge.from) == sink.chain.as_ref()).unwrap();
+    assert!(onward.points[0].y < sink.frame.y - 10.0, "{onward:?} {sink:?}");
+}
+
+#[tokio::test]
+async fn no_edge_of_a_real_plan_runs_through_a_node() {
+    for job in ["orders", "hard", "sql", "sql-long"] {
+        let graph = checked(plan_of(captured(&format!("1.20/{job}"))).await.to_graph());
+        for leg in graph.edges.iter().flat_map(|edge| edge.points.windows(2)) {
+            for share in (0..=20).map(|step| step as f32 / 20.0) {
+                let along = |from: f32, to: f32| from + (to - from) * share;
+                let point = Point { x: along(leg[0].x, leg[1].x), y: along(leg[0].y, leg[1].y) };
+                assert!(!graph.nodes.iter().any(|node| holds(node.frame, point, -SLACK)), "{job}: {leg:?}");
+            }
+        }
+    }
+}
+
 #[test]
 fn any_mix_of_chains_cycles_and_loops_is_laid_out_the_same_each_time() {
     for seed in 0..100 {

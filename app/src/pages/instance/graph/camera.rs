@@ -9,6 +9,8 @@ const LARGEST_SCALE: f32 = 2.5;
 const SMALL_SCALE: f32 = 0.25;
 const UNREADABLE_SCALE: f32 = 0.45;
 const READABLE_SCALE: f32 = 0.85;
+/// The least at which a graph that does not fit is opened.
+const OPENING_SCALE: f32 = 0.65;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {
@@ -35,6 +37,22 @@ impl Camera {
         let needed = graph.with_margin();
         let scale = (pane.width / needed.width).min(pane.height / needed.height).clamp(0.001, 1.0);
         Self { centre: Point { x: graph.width / 2.0, y: graph.height / 2.0 }, scale }
+    }
+
+    /// Shows the whole graph if it can then be read, and otherwise its left end, at the height `start`.
+    pub fn opening(graph: Size, pane: Size, start: f32) -> Self {
+        let fitted = Self::fit(graph, pane);
+        if fitted.scale >= UNREADABLE_SCALE {
+            return fitted;
+        }
+        let scale = (pane.height / graph.with_margin().height).clamp(OPENING_SCALE, READABLE_SCALE);
+        // As near to `wanted` as wastes no room beside the graph.
+        let centre = |wanted: f32, length: f32, pane: f32| {
+            let half = (pane / scale / 2.0 - MARGIN / 2.0).min(length / 2.0);
+            wanted.max(half).min(length - half)
+        };
+        let (x, y) = (centre(0.0, graph.width, pane.width), centre(start, graph.height, pane.height));
+        Self { centre: Point { x, y }, scale }
     }
 
     pub fn view(self, pane: Size) -> Rect {
@@ -83,6 +101,17 @@ mod tests {
         let view = Camera::fit(Size { width: 4000.0, height: 200.0 }, PANE).view(PANE);
         assert!(view.x < 0.0 && view.x + view.width > 4000.0);
         assert_eq!(Camera::fit(Size { width: 100.0, height: 40.0 }, PANE).scale, 1.0);
+    }
+
+    #[test]
+    fn a_graph_that_is_too_large_to_read_opens_at_its_start() {
+        let small = Size { width: 1000.0, height: 200.0 };
+        assert_eq!(Camera::opening(small, PANE, 0.0), Camera::fit(small, PANE));
+
+        let long = Camera::opening(Size { width: 15_000.0, height: 60.0 }, PANE, 30.0);
+        assert_eq!((long.scale, long.view(PANE).x.round(), long.centre.y), (READABLE_SCALE, -16.0, 30.0));
+        let tall = Camera::opening(Size { width: 200.0, height: 9000.0 }, PANE, 4000.0);
+        assert_eq!(tall, Camera { centre: Point { x: 100.0, y: 4000.0 }, scale: OPENING_SCALE });
     }
 
     #[test]

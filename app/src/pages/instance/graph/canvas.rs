@@ -1,12 +1,12 @@
 //! The graph as a picture: panning, zooming and fitting. The server has laid it out.
 
 use leptos::{html, prelude::*};
-use logvane_model::{Point, Rect};
+use logvane_model::{Graph, Point, Rect};
 use web_sys::{PointerEvent, WheelEvent};
 
 use super::{
     Scene,
-    camera::{Camera, Size},
+    camera::{Camera, Size, middle},
     health, shapes,
 };
 use crate::{browser::SizeWatch, poll::set_if_changed, text::use_lang};
@@ -19,15 +19,23 @@ const DRAG_PIXELS: f32 = 4.0;
 #[derive(Clone, Copy)]
 pub struct Viewport {
     graph: Memo<Size>,
+    /// The height at which the graph's leftmost box is.
+    start: Memo<f32>,
     /// Unknown until the browser has measured it.
     pane: RwSignal<Option<Size>>,
-    /// Until the reader moves it, the graph stays fitted.
+    /// Until the reader moves it, the camera follows the sizes of the graph and the pane.
     pub moved: RwSignal<Option<Camera>>,
 }
 
 impl Viewport {
-    pub fn of(graph: Memo<Size>) -> Self {
-        Self { graph, pane: RwSignal::new(None), moved: RwSignal::new(None) }
+    pub fn of(drawn: Memo<Graph>) -> Self {
+        let graph = Memo::new(move |_| drawn.with(|it| Size { width: it.width, height: it.height }));
+        let start = Memo::new(move |_| {
+            let graph = drawn.read();
+            let frames = graph.chains.iter().map(|it| it.frame).chain(graph.nodes.iter().map(|it| it.frame));
+            frames.min_by(|a, b| a.x.total_cmp(&b.x)).map_or(0.0, |frame| middle(frame).y)
+        });
+        Self { graph, start, pane: RwSignal::new(None), moved: RwSignal::new(None) }
     }
 
     /// Styles shrink an unmeasured graph into the pane, which looks just as fitting it will.
@@ -39,8 +47,16 @@ impl Viewport {
         Camera::fit(self.graph.get(), self.pane())
     }
 
+    fn opening(self) -> Camera {
+        Camera::opening(self.graph.get(), self.pane(), self.start.get())
+    }
+
     fn camera(self) -> Camera {
-        self.moved.get().unwrap_or_else(|| self.fitted())
+        self.moved.get().unwrap_or_else(|| self.opening())
+    }
+
+    pub fn fit(self) {
+        self.moved.set(Some(self.fitted()).filter(|fitted| *fitted != self.opening()));
     }
 
     pub fn zoom(self, factor: f32, pivot: Point) {

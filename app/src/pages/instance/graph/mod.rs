@@ -11,8 +11,8 @@ mod table;
 use leptos::prelude::*;
 use logvane_model::{Graph, Health, Hits, Point, Rect};
 
+use self::canvas::Viewport;
 pub(super) use self::health::watch_health;
-use self::{camera::Size, canvas::Viewport};
 use super::Shown;
 use crate::{
     address::Key,
@@ -82,8 +82,7 @@ pub(super) fn graph(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<O
         let chain = shapes::chain_of(&id, &graph).cloned();
         chain.filter(|_| is_folded()).or(Some(id))
     });
-    let viewport =
-        Viewport::of(Memo::new(move |_| drawn.with(|it| Size { width: it.width, height: it.height })));
+    let viewport = Viewport::of(drawn);
     let scene = Scene { shown, drawn, selected, viewport, health, hits };
 
     let is_empty = Memo::new(move |_| shown.graph.with(|it| it.nodes.is_empty() && it.chains.is_empty()));
@@ -116,7 +115,7 @@ fn controls(form: Memo<Form>, can_fold: Memo<bool>, viewport: Viewport) -> AnyVi
             <span hidden=is_table>
                 {icon_button(Icon::Minus, t.zoom_out(), move || viewport.zoom(1.0 / BUTTON_ZOOM, Point::default()))}
                 {icon_button(Icon::Plus, t.zoom_in(), move || viewport.zoom(BUTTON_ZOOM, Point::default()))}
-                {icon_button(Icon::Fit, t.zoom_to_fit(), move || viewport.moved.set(None))}
+                {icon_button(Icon::Fit, t.zoom_to_fit(), move || viewport.fit())}
             </span>
             <span hidden=move || is_table.get() || !can_fold.get()>
                 {toggle(Icon::Fold, t.fold_chains(), is_folded, Callback::new(switch_fold))}

@@ -15,7 +15,8 @@ use crate::{address::Key, navigation::use_navigation, text::use_lang};
 pub(super) fn draw(scene: Scene) -> AnyView {
     let graph = scene.drawn.read();
     let chains = graph.chains.iter().map(|it| chain(it, scene)).collect_view();
-    let edges = graph.edges.iter().map(edge).collect_view();
+    let is_chain = |id: &String| graph.chains.iter().any(|chain| chain.id == *id);
+    let edges = graph.edges.iter().map(|it| edge(it, is_chain(&it.from))).collect_view();
     let nodes = graph.nodes.iter().map(|it| node(it, scene)).collect_view();
     (chains, edges, nodes).into_any()
 }
