@@ -25,8 +25,12 @@ pub fn outcome<T>(reply: Reply<T>, t: Lang) -> Result<T> {
         if !matches!(error, ServerFnError::Request(_)) {
             browser::reload_if_signed_out();
         }
-        Err(Error::unavailable(t.server_unreachable()).because(Reason::NoAnswer))
+        Err(no_answer(t))
     })
+}
+
+pub fn no_answer(t: Lang) -> Error {
+    Error::unavailable(t.server_unreachable()).because(Reason::NoAnswer)
 }
 
 #[cfg(feature = "ssr")]

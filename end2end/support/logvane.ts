@@ -71,6 +71,16 @@ export class Logvane {
     if (this.child.kill()) await once(this.child, "exit");
   }
 
+  /** Meanwhile it takes connections and answers nothing. */
+  async whilePaused(work: () => Promise<void>): Promise<void> {
+    this.child.kill("SIGSTOP");
+    try {
+      await work();
+    } finally {
+      this.child.kill("SIGCONT");
+    }
+  }
+
   /** Missing while the instance or the node is not known yet. */
   async count(filter: Record<string, string>): Promise<number | undefined> {
     const reply = await fetch(`${this.url}/api/v1/count?${new URLSearchParams(filter)}`);

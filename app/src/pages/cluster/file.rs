@@ -9,6 +9,7 @@ use crate::{
     browser::{self, Task},
     calls, format,
     navigation::use_navigation,
+    pages::may_operate,
     text::{Lang, use_lang},
     widgets::{Icon, Tone, age, banner},
 };
@@ -38,12 +39,14 @@ pub fn file_row(name: FileName, listed: Memo<FlinkFile>) -> AnyView {
         Some(PullState::Running) => t.pulling(),
         Some(_) => t.pull_again(),
     };
+    let may_pull = Memo::new(|_| may_operate());
+    let why_not = move || (!may_pull.get()).then_some(t.pull_needs_operator());
     view! {
         <li class="file">
             <span class="file-name">{file}</span>
             <span class="muted number">{move || format::bytes(listed.read().bytes)}</span>
             <span class="muted number">{move || age(listed.read().modified)}</span>
-            <button type="button" class="button" disabled=is_running on:click=start>
+            <button type="button" class="button" disabled=move || is_running() || !may_pull.get() title=why_not on:click=start>
                 {Icon::Download.view()}
                 {label}
             </button>

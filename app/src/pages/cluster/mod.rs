@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use logvane_model::FlinkProcess;
 
 use self::file::{FileName, file_row};
-use super::way_home;
+use super::{may_operate, way_home};
 use crate::{
     Page, browser, calls,
     frame::{refresh_problem, use_overview},
@@ -48,6 +48,7 @@ pub fn page(name: String) -> AnyView {
             processes.error.get().map_or_else(loading, |error| error_state(error, way_home()))
         }
     };
+    let lead = move || if may_operate() { t.cluster_detail() } else { t.pull_needs_operator() };
     view! {
         <div class="page">
             <div class="page-head">
@@ -58,7 +59,7 @@ pub fn page(name: String) -> AnyView {
                 <span class="spacer"></span>
                 {move || cluster().filter(|_| !is_recording.get()).map(|cluster| flink_link(cluster.url))}
             </div>
-            <p class="lead" hidden=move || !is_loaded.get()>{t.cluster_detail()}</p>
+            <p class="lead" hidden=move || !is_loaded.get()>{lead}</p>
             {content}
         </div>
     }

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use logvane_model::LogFilter;
 
+use super::way_to_files;
 use crate::{
     Page,
     address::Key,
@@ -91,10 +92,7 @@ fn silent(process: Option<String>) -> AnyView {
         return empty_state(Icon::Server, t.process_silent(), process, everything);
     }
     let clusters = use_overview().value.get().unwrap_or_default().clusters;
-    let mut next: Vec<_> = clusters
-        .into_iter()
-        .map(|it| link_button(navigation.href(Page::Cluster(it.name.clone())), t.pull_from(&it.name)))
-        .collect();
+    let mut next: Vec<_> = clusters.into_iter().map(|it| way_to_files(&it.name)).collect();
     if next.is_empty() {
         next.push(link_button(navigation.href(Page::Pipelines), t.welcome()));
     }

@@ -16,7 +16,7 @@ mod timeline;
 
 use leptos::prelude::*;
 use logvane_model::{
-    ErrorKind, Graph, Instance, InstanceCounts, InstanceView, LogFilter, ProblemFilter, ProblemList, Timeline,
+    Graph, Instance, InstanceCounts, InstanceView, LogFilter, ProblemFilter, ProblemList, Reason, Timeline,
 };
 
 use self::{debug::Switches, selection::Selection, tab::Tab};
@@ -70,7 +70,7 @@ pub fn page(id: String) -> AnyView {
         }
         match view.error.get() {
             None => loading(),
-            Some(error) if error.kind == ErrorKind::NotFound => {
+            Some(error) if error.reason == Some(Reason::NoSuchInstance) => {
                 let detail = t.no_such_instance_detail(&id.read_value());
                 let deploy =
                     link_button(use_navigation().href(Page::Deploy(id.get_value())), t.open_deploy());

@@ -8,6 +8,7 @@ use crate::{
     address::Key,
     frame::use_overview,
     navigation::use_navigation,
+    pages::way_to_files,
     text::use_lang,
     widgets::{Icon, empty_state, icon_button, link_button},
 };
@@ -60,7 +61,7 @@ fn instance_silent(shown: Shown) -> AnyView {
     let cluster = shown.view.read().instance.cluster.clone();
     let watched = cluster.filter(|name| overview.clusters.iter().any(|it| it.name == *name));
     let next = match watched {
-        Some(name) => link_button(navigation.href(Page::Cluster(name.clone())), t.pull_from(&name)),
+        Some(name) => way_to_files(&name),
         None => link_button(navigation.href(Page::Explore), t.open_explore()),
     };
     empty_state(Icon::Lines, t.instance_silent(), detail, next)
