@@ -45,6 +45,12 @@ pub fn countdown(seconds: u64) -> String {
     }
 }
 
+/// Two dates with their times of day. The second date is left out if it is the first.
+pub fn time_range(from: &str, to: &str) -> String {
+    let on_the_same_day = to.split_once(' ').filter(|(day, _)| from.starts_with(day));
+    format!("{from} – {}", on_the_same_day.map_or(to, |(_, time)| time))
+}
+
 /// A slow stream keeps one decimal, so that it does not look stopped.
 pub fn rate(per_second: f64) -> String {
     match (per_second * 10.0).round() as u64 {
@@ -88,6 +94,13 @@ mod tests {
     fn writes_rates_and_countdowns() {
         assert_eq!([0.0, 0.48, 12.6, 4120.0].map(rate), ["0", "0.5", "12", "4.1k"]);
         assert_eq!([5, 581, 4181].map(countdown), ["0:05", "9:41", "1:09:41"]);
+    }
+
+    #[test]
+    fn a_range_names_each_of_its_days_once() {
+        let from = "2027-01-02 23:00:00";
+        assert_eq!(time_range(from, "2027-01-02 23:30:00"), "2027-01-02 23:00:00 – 23:30:00");
+        assert_eq!(time_range(from, "2027-01-03 23:00:00"), "2027-01-02 23:00:00 – 2027-01-03 23:00:00");
     }
 
     #[test]

@@ -13,6 +13,8 @@ use crate::{
 pub struct Navigation {
     base: StoredValue<String>,
     address: RwSignal<Address>,
+    /// Where the reader came in. A site that embeds a page gives its language and theme there.
+    first: StoredValue<Address>,
     /// The page is in another site's frame.
     pub is_embedded: bool,
 }
@@ -25,7 +27,8 @@ impl Navigation {
     pub fn provide(base: String, url: &str) -> Self {
         let address = RwSignal::new(Address::parse(&base, url));
         let is_embedded = Address::is_embedded(&base, url);
-        let navigation = Self { base: StoredValue::new(base), address, is_embedded };
+        let first = StoredValue::new(address.get_untracked());
+        let navigation = Self { base: StoredValue::new(base), address, first, is_embedded };
         provide_context(navigation);
         browser::on_window(ev::click, move |click| navigation.follow_link(&click));
         browser::on_window(ev::popstate, move |_| {
@@ -53,11 +56,17 @@ impl Navigation {
     }
 
     pub fn href(self, to: impl Into<Address>) -> String {
-        self.href_of(&to.into())
+        self.href_of(to.into())
     }
 
-    fn href_of(self, to: &Address) -> String {
-        to.href(&(self.base() + if self.is_embedded && to.page.can_be_embedded() { EMBED } else { "" }))
+    fn href_of(self, mut to: Address) -> String {
+        if !(self.is_embedded && to.page.can_be_embedded()) {
+            return to.href(&self.base());
+        }
+        for key in [Key::Lang, Key::Theme] {
+            to = to.with(key, self.first.read_value().get(key).unwrap_or_default());
+        }
+        to.href(&(self.base() + EMBED))
     }
 
     /// A whole URL, to pass on.

@@ -4,7 +4,9 @@ use leptos::{ev, html, prelude::*};
 use logvane_model::{Instance, PipelineFilter, PipelineList};
 
 use crate::{
-    Address, Page, browser, calls, format,
+    Address, Page,
+    address::Key,
+    browser, calls, format,
     navigation::use_navigation,
     poll::poll_while,
     text::use_lang,
@@ -13,6 +15,9 @@ use crate::{
 
 const LISTED_PLACES: usize = 30;
 const LISTED_PIPELINES: usize = 8;
+const LISTED_INSTANCES: usize = 5;
+/// Of each pipeline, on the page that has those which are left out here.
+const INSTANCES_ON_PAGE: usize = 25;
 const PERIOD_MS: u32 = 10_000;
 
 #[derive(Clone, Copy)]
@@ -59,7 +64,7 @@ impl Jump {
             let filter = PipelineFilter {
                 find: Some(typed.get()),
                 pipelines: Some(LISTED_PIPELINES),
-                instances: Some(3),
+                instances: Some(LISTED_INSTANCES),
             };
             (!navigation.is_embedded).then_some(filter)
         };
@@ -67,15 +72,20 @@ impl Jump {
         let offered = Memo::new(move |_| {
             let wanted = typed.read().trim().to_lowercase();
             let mut places = self.places.get().and_then(|places| places.try_get()).unwrap_or_default();
-            places.retain(|place| place.label.to_lowercase().contains(&wanted));
+            places.retain(|place| mentions(&[&place.label], &wanted));
             // With `map 1` typed, `map 1` must come before `map 10`.
             if let Some(exact) = places.iter().position(|place| place.label.to_lowercase() == wanted) {
                 places[..=exact].rotate_right(1);
             }
-            places.truncate(LISTED_PLACES);
+            if places.len() > LISTED_PLACES {
+                let table = navigation.address().with(Key::Tab, "").with(Key::Graph, "table");
+                let label = t.more_nodes(places.len() - LISTED_PLACES);
+                places.truncate(LISTED_PLACES);
+                places.push(Choice { label, detail: String::new(), value: navigation.href(table) });
+            }
             if !navigation.is_embedded {
                 places.extend(instances(&pipelines.read(), &wanted));
-                places.extend(pages().into_iter().filter(|page| page.label.to_lowercase().contains(&wanted)));
+                places.extend(pages().into_iter().filter(|page| mentions(&[&page.label], &wanted)));
             }
             places
         });
@@ -110,24 +120,49 @@ impl Jump {
     }
 }
 
-/// The list may still answer what was typed a moment ago, so it is narrowed here too.
+/// Whether each word of `wanted`, which is in lower case, is in one of the names.
+fn mentions(names: &[&String], wanted: &str) -> bool {
+    wanted.split_whitespace().all(|word| names.iter().any(|name| name.to_lowercase().contains(word)))
+}
+
+/// With a way to those that are left out. The list may still answer what was typed a moment ago, so
+/// it is narrowed here too.
 fn instances(list: &Option<PipelineList>, wanted: &str) -> Vec<Choice> {
     let (t, navigation) = (use_lang(), use_navigation());
-    let choice = |Instance { id, pipeline, cluster, jobs, state, .. }: &Instance| {
-        [id].into_iter()
-            .chain(pipeline)
-            .chain(cluster)
-            .chain(jobs)
-            .find(|name| name.to_lowercase().contains(wanted))?;
-        let detail = [cluster.as_deref(), Some(format::short_id(id)), state.map(|state| t.job_state(state))];
-        Some(Choice {
-            label: pipeline.clone().unwrap_or_else(|| id.clone()),
-            detail: detail.into_iter().flatten().collect::<Vec<_>>().join(" · "),
-            value: navigation.href(Page::Instance(id.clone())),
-        })
+    let Some(list) = list else { return Vec::new() };
+    let more = |label: String, detail: &str, find: &str| {
+        let to = Address::from(Page::Pipelines)
+            .with(Key::Find, find)
+            .with(Key::Instances, &INSTANCES_ON_PAGE.to_string());
+        Choice { label, detail: detail.into(), value: navigation.href(to) }
     };
-    let rows = list.iter().flat_map(|list| &list.pipelines).flat_map(|pipeline| &pipeline.instances);
-    rows.filter_map(|row| choice(&row.instance)).collect()
+    let mut choices = Vec::new();
+    for pipeline in &list.pipelines {
+        let before = choices.len();
+        choices.extend(pipeline.instances.iter().filter_map(|row| instance(&row.instance, wanted)));
+        let left_out = pipeline.total.saturating_sub(pipeline.instances.len());
+        if left_out > 0 && choices.len() > before {
+            let name = pipeline.name.as_deref().unwrap_or_default();
+            let find =
+                if name.to_lowercase().contains(wanted) { name.into() } else { format!("{name} {wanted}") };
+            choices.push(more(t.more_instances(left_out), name, find.trim()));
+        }
+    }
+    if list.total > list.pipelines.len() && !choices.is_empty() {
+        choices.push(more(t.more_pipelines(list.total - list.pipelines.len()), "", wanted));
+    }
+    choices
+}
+
+fn instance(Instance { id, pipeline, cluster, jobs, state, .. }: &Instance, wanted: &str) -> Option<Choice> {
+    let (t, navigation) = (use_lang(), use_navigation());
+    let names: Vec<_> = [id].into_iter().chain(pipeline).chain(cluster).chain(jobs).collect();
+    let detail = [cluster.as_deref(), Some(format::short_id(id)), state.map(|state| t.job_state(state))];
+    mentions(&names, wanted).then(|| Choice {
+        label: pipeline.clone().unwrap_or_else(|| id.clone()),
+        detail: detail.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+        value: navigation.href(Page::Instance(id.clone())),
+    })
 }
 
 fn pages() -> [Choice; 4] {

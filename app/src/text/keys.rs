@@ -4,6 +4,7 @@ translations! {
     sections: "Sections", "栏目";
     jump: "Jump to", "跳转";
     jump_placeholder: "A node, a pipeline, an id or a page", "节点、流水线、ID 或页面";
+    more_nodes(count: usize): "Show more nodes ({count})", "显示更多节点（{count}）";
     page: "Page", "页面";
     keys: "Keys", "快捷键";
     key_jump: "Jump to a node, an instance or a page", "跳转到节点、实例或页面";

@@ -79,7 +79,7 @@ impl JobState {
 #[cfg_attr(feature = "openapi", into_params(parameter_in = Query))]
 #[serde(default)]
 pub struct PipelineFilter {
-    /// Keeps instances whose pipeline, cluster, run id or job id holds this text, in any case.
+    /// Keeps instances that have each of these words, in any case, in their pipeline, cluster, run id or job id.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub find: Option<String>,
     /// How many pipelines to return; 30 unless given.

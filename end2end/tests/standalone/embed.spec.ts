@@ -35,7 +35,23 @@ test("a configured origin frames an instance and a deploy, and other pages open 
   await expect(opened).toHaveURL(`${server.url}/?find=shop`);
   await frame.getByRole("link", { name: "部署" }).click();
   await expect(frame.locator(".deploy h1")).toHaveText("good");
-  expect(page.frames()[1]?.url()).toBe(`${server.url}/embed/deploys/good`);
+  expect(page.frames()[1]?.url()).toBe(`${server.url}/embed/deploys/good?lang=zh&theme=dark`);
+});
+
+test("the lines around a line keep the language and the theme, and Back returns to the line", async ({ dashboard, page }) => {
+  const current = page.locator(".row[aria-current]");
+  await dashboard.open(`${server.url}/embed/instances/good?q=retry&lang=zh&theme=dark`);
+  await page.getByText("Retry 700", { exact: true }).click();
+  await page.locator(".leads").getByRole("link", { name: "同一实例" }).click();
+  await expect(dashboard.searchBox).toHaveValue("");
+  await dashboard.reload();
+  await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+
+  await page.goBack();
+  await expect(dashboard.searchBox).toHaveValue("retry");
+  await expect(current).toContainText("Retry 700");
+  await expect(current).toBeInViewport();
 });
 
 test("no other origin may, and no other page can be framed", async ({ page, consoleErrors }) => {

@@ -129,7 +129,7 @@ pub fn histogram(feed: Feed, marks: Signal<Vec<Mark>>) -> AnyView {
                 </svg>
                 <svg class="marks">{drawn_marks}</svg>
             </div>
-            <div class="axis">
+            <div class="axis" class:pointed=move || pointed.read().is_some()>
                 {move || span.get().map(|span| moment(span.start))}
                 <span class="clip">{caption}</span>
                 {move || span.get().map(|span| moment(span.edge(span.bars)))}
@@ -151,8 +151,9 @@ fn mark(kind: MarkKind, percent: f32) -> AnyView {
 
 fn readout(buckets: &[Bucket], times: std::ops::Range<Time>, marks: &[Mark], t: Lang) -> String {
     let sum = |part: fn(&Bucket) -> u64| buckets.iter().map(part).sum::<u64>();
+    let local = |time| LocalTime::of(time).date_and_time();
     let mut parts = vec![
-        format!("{} – {}", LocalTime::of(times.start).time, LocalTime::of(times.end).time),
+        format::time_range(&local(times.start), &local(times.end)),
         t.lines(sum(|it| it.count), false),
         t.place_counts(
             &format::grouped(sum(|it| it.levels.errors())),

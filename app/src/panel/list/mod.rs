@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use logvane_model::Record;
+use web_sys::{Element, MouseEvent};
 
 use self::scroller::Scroller;
 use super::{
@@ -15,8 +16,10 @@ use super::{
     record::{Origins, RowContext, RowMarks, row},
 };
 use crate::{
+    address::Key,
     browser::SizeWatch,
     clock::{LocalTime, use_clock},
+    navigation::{Navigation, use_navigation},
     preferences::use_preferences,
     text::use_lang,
 };
@@ -24,7 +27,7 @@ use crate::{
 const ROWS_PER_GENERATION: usize = 2000;
 
 pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
-    let (t, clock) = (use_lang(), use_clock());
+    let (t, clock, navigation) = (use_lang(), use_clock(), use_navigation());
     let scroller = Scroller::new(feed);
     let Scroller { viewport, canvas, rows, drawn, .. } = scroller;
     let current = RwSignal::new(None);
@@ -92,6 +95,7 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
             aria-busy=move || (!feed.loaded.get()).to_string()
             node_ref=viewport
             on:keydown=on_key
+            on:click=move |click| _ = mark_the_way_back(&click, navigation)
             on:scroll=move |_| scroller.settle()
         >
             <div class="log-canvas" node_ref=canvas>
@@ -103,6 +107,14 @@ pub fn list(feed: Feed, origins: Signal<Origins>) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// A reader who leaves by a link in a row returns to that row with Back, and not to the newest.
+fn mark_the_way_back(click: &MouseEvent, navigation: Navigation) -> Option<()> {
+    let link = event_target::<Element>(click).closest("a").ok()??;
+    let line = link.closest(".row").ok()??.get_attribute("data-id")?;
+    navigation.replace(navigation.address_untracked().with(Key::Line, &line));
+    Some(())
 }
 
 /// Leptos remembers a little of every row that a list ever had, and of every effect that ever read

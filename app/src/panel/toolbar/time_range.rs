@@ -8,6 +8,7 @@ use crate::{
     Address,
     address::Key,
     clock::{LocalTime, use_clock},
+    format,
     navigation::use_navigation,
     text::{Lang, use_lang},
     widgets::{Icon, Menu, menu_link},
@@ -39,11 +40,7 @@ pub fn label(address: &Address) -> Option<String> {
             None => t.range_since(&shown(since)),
         },
         (None, Some(until)) => t.range_until(&shown(until)),
-        (Some(since), Some(until)) => {
-            let (since, until) = (shown(since), shown(until));
-            let on_the_same_day = until.split_once(' ').filter(|(day, _)| since.starts_with(day));
-            format!("{since} – {}", on_the_same_day.map_or(until.as_str(), |(_, time)| time))
-        }
+        (Some(since), Some(until)) => format::time_range(&shown(since), &shown(until)),
     })
 }
 
@@ -60,7 +57,7 @@ pub fn time_menu() -> AnyView {
     let button = move || {
         view! {
             {Icon::Clock.view()}
-            <span class="clip">{move || chosen.get().unwrap_or_else(|| t.any_time().into())}</span>
+            <span class="clip" title=chosen>{move || chosen.get().unwrap_or_else(|| t.any_time().into())}</span>
             {Icon::ChevronDown.view()}
         }
     };
