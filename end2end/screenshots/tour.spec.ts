@@ -1,4 +1,4 @@
-// Writes every page in both themes and languages to test-results/, for whoever changes one to look at.
+// Writes every page in both themes and languages, and at three widths, to test-results/, for whoever changes one to look at.
 
 import { Logvane } from "../support/logvane.ts";
 import { test } from "../support/test.ts";
@@ -23,4 +23,17 @@ for (const colorScheme of ["light", "dark"] as const) {
       });
     });
   }
+}
+
+for (const [width, height] of [
+  [390, 844],
+  [1920, 1080],
+] as const) {
+  test(`${width} pixels wide`, async ({ dashboard, page }, { project }) => {
+    await page.setViewportSize({ width, height });
+    for await (const name of tour(server, dashboard, page)) {
+      await page.waitForTimeout(400);
+      await page.screenshot({ path: `${project.outputDir}/tour/${name}-${width}.png` });
+    }
+  });
 }

@@ -30,8 +30,9 @@ pub fn top_bar(page: Memo<Page>) -> AnyView {
                 {link(Page::Pipelines, t.pipelines())} {link(Page::Deploys, t.deploys())}
                 {link(Page::Explore, t.explore())} {link(Page::Setup, t.setup())}
             </nav>
-            <button type="button" class="button quiet" on:click=move |_| jump.open()>
-                {t.jump()}
+            <button type="button" class="button quiet jump-button" on:click=move |_| jump.open()>
+                {Icon::Search.view()}
+                <span>{t.jump()}</span>
                 <kbd>"Ctrl K"</kbd>
             </button>
             {session()}

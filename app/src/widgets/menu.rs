@@ -4,7 +4,7 @@ use leptos::{ev, html, prelude::*};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
 
-use super::Icon;
+use super::{Icon, popover::popover};
 use crate::browser;
 
 #[component]
@@ -71,7 +71,7 @@ pub fn Menu(
             >
                 {button.run()}
             </button>
-            {move || open.get().then(|| view! { <div class="popover">{untrack(|| children())}</div> })}
+            {move || open.get().then(|| popover(untrack(|| children())))}
         </div>
     }
     .into_any()

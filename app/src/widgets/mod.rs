@@ -8,6 +8,7 @@ mod icon;
 mod menu;
 mod message;
 mod pattern;
+mod popover;
 mod status;
 
 use std::hash::Hash;

@@ -78,7 +78,7 @@ fn group(pipeline: Pipeline) -> AnyView {
 }
 
 fn row(InstanceRow { instance, counts, at_least }: InstanceRow) -> AnyView {
-    let navigation = use_navigation();
+    let (t, navigation) = (use_lang(), use_navigation());
     let page = Page::Instance(instance.id.clone());
     let href = navigation.href(page.clone());
     // The link handles its own clicks, such as one that opens a new tab.
@@ -87,9 +87,10 @@ fn row(InstanceRow { instance, counts, at_least }: InstanceRow) -> AnyView {
             navigation.push(page.clone().into());
         }
     };
-    let count = |number: u64, class: &'static str| {
+    // A phone has no room for columns, so each count is shown with its heading there.
+    let count = |heading: &'static str, number: u64, class: &'static str| {
         let text = format::or_more(format::grouped(number), at_least);
-        view! { <td class="number"><span class=if number == 0 { "faint" } else { class }>{text}</span></td> }
+        view! { <td class="number" data-heading=heading><span class=if number == 0 { "faint" } else { class }>{text}</span></td> }
     };
     let (state, short_id) = (job_state(&instance), format::short_id(&instance.id).to_owned());
     view! {
@@ -98,9 +99,9 @@ fn row(InstanceRow { instance, counts, at_least }: InstanceRow) -> AnyView {
             <td>{instance.cluster.unwrap_or_else(|| "–".into())}</td>
             <td>{state}</td>
             <td>{age(instance.started)}</td>
-            {count(counts.total(), "muted")}
-            {count(counts.warn, "tag warning")}
-            {count(counts.errors(), "tag error")}
+            {count(t.line_count(), counts.total(), "muted")}
+            {count(t.warnings(), counts.warn, "tag warning")}
+            {count(t.errors(), counts.errors(), "tag error")}
         </tr>
     }
     .into_any()
