@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use js_sys::Date;
+use js_sys::{Date, Intl::DateTimeFormat, Reflect};
 use leptos::prelude::*;
 use logvane_model::Time;
 
@@ -50,6 +50,15 @@ impl Clock {
 
     pub fn seconds_since(self, time: Time) -> u64 {
         u64::try_from((self.now().millis() - time.millis()) / 1000).unwrap_or(0)
+    }
+
+    /// The zone that times are shown in, such as `Asia/Shanghai`. Missing for UTC, and on the server.
+    pub fn zone_id(self) -> Option<String> {
+        if !self.in_browser.get() || IN_UTC.get() {
+            return None;
+        }
+        let options = DateTimeFormat::default().resolved_options();
+        Reflect::get(&options, &"timeZone".into()).ok()?.as_string()
     }
 
     /// Missing on the server.

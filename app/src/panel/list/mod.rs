@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use logvane_model::Record;
 use web_sys::{Element, MouseEvent};
 
-use self::scroller::Scroller;
+use self::scroller::{Scroller, version_of};
 use super::{
     feed::{Feed, Side},
     record::{Origins, RowContext, RowMarks, row},
@@ -134,7 +134,7 @@ fn rows_in_generations(feed: Feed, drawn: RwSignal<Vec<Arc<Record>>>, context: R
             *made.write() += 1;
             row(record, context, marks)
         };
-        view! { <For each=move || drawn.get() key=|record| record.id children=draw /> }
+        view! { <For each=move || drawn.get() key=version_of children=draw /> }
     };
     list.into_any()
 }

@@ -158,13 +158,18 @@ impl Scroller {
 
     fn draw(self, records: Vec<Arc<Record>>) {
         let is_same =
-            self.drawn.with_untracked(|old| old.iter().map(|it| it.id).eq(records.iter().map(|it| it.id)));
+            self.drawn.with_untracked(|old| old.iter().map(version_of).eq(records.iter().map(version_of)));
         if !is_same {
             self.drawn.set(records);
             // This runs after the rows are in the document and before they are painted.
             spawn_local(async move { self.settle() });
         }
     }
+}
+
+/// A file's last record can grow, and is then drawn anew.
+pub fn version_of(record: &Arc<Record>) -> (RecordId, usize) {
+    (record.id, record.message.len())
 }
 
 fn measure(rows: &Element) -> Vec<(RecordId, f64)> {

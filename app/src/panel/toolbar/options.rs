@@ -5,6 +5,7 @@ use logvane_model::LogFilter;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::{
+    clock::use_clock,
     navigation::use_navigation,
     panel::feed::Feed,
     preferences::{toggle_utc, toggle_wrap, use_preferences},
@@ -14,9 +15,12 @@ use crate::{
 
 pub fn options(feed: Feed) -> AnyView {
     let (t, navigation, preferences) = (use_lang(), use_navigation(), use_preferences());
+    let clock = use_clock();
     let export = move |label: &'static str, format: &str| {
-        let href =
-            format!("{}/api/v1/export?format={format}{}", navigation.base(), query_of(feed.filter.get()));
+        let zone =
+            clock.zone_id().map(|zone| format!("&timezone={}", utf8_percent_encode(&zone, NON_ALPHANUMERIC)));
+        let (zone, query) = (zone.unwrap_or_default(), query_of(feed.filter.get()));
+        let href = format!("{}/api/v1/export?format={format}{zone}{query}", navigation.base());
         view! { <a class="item export" href=href target="_self" download>{Icon::Download.view()} {label}</a> }
     };
     let wraps = Signal::derive(move || preferences.read().wraps);

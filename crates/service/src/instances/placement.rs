@@ -29,6 +29,7 @@ pub struct Placement {
     chain_ids: HashMap<(Option<String>, Place), Option<String>>,
     /// Each node's chain.
     nodes: HashMap<String, Option<String>>,
+    node_names: HashMap<String, String>,
 }
 
 /// Where in the graph a stream belongs, by ids. With neither it is the instance's as a whole.
@@ -72,6 +73,7 @@ impl Placement {
             registered: None,
             chain_ids: HashMap::new(),
             nodes: HashMap::new(),
+            node_names: HashMap::new(),
         };
         let mut plan = Plan::default();
         let mut origin = GraphOrigin::Logs;
@@ -103,6 +105,8 @@ impl Placement {
             placement.registered =
                 store.catalog().get(&FactKey::of(run))?.map(|graph| drawing::registered(graph, &logged));
         }
+        let drawn = placement.drawn_graph().nodes.iter();
+        placement.node_names = drawn.map(|node| (node.id.clone(), node.name.clone())).collect();
         Ok(placement)
     }
 
@@ -237,7 +241,8 @@ impl Placement {
         record.cluster = self.entry.cluster.clone();
         record.job = record.job.take().or(job.or(only_job).cloned());
         record.chain = spot.chain.and_then(|chain| self.chain_name(&chain)).or(record.chain.take());
-        record.node = spot.node;
+        let name = spot.node.as_ref().and_then(|id| self.node_names.get(id).filter(|name| *name != id));
+        (record.node_name, record.node) = (name.cloned(), spot.node);
     }
 
     /// The name of a node or a chain.

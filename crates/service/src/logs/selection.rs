@@ -113,7 +113,7 @@ impl Selection {
             || self.each_target().any(|(placement, target)| placement.includes(target, owner, place))
     }
 
-    fn each_target(&self) -> impl Iterator<Item = (&Placement, &Target)> {
+    pub fn each_target(&self) -> impl Iterator<Item = (&Placement, &Target)> {
         let selected = self.targets.iter().flatten();
         selected.flat_map(|(placement, targets)| targets.iter().map(move |target| (&**placement, target)))
     }
