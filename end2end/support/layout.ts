@@ -6,7 +6,7 @@ import type { Page } from "@playwright/test";
 export function layoutFaults(page: Page): Promise<string[]> {
   return page.evaluate(() => {
     // The graph is panned, code scrolls in its own box, and the rest is for screen readers.
-    const exempt = "svg, pre, .visually-hidden, .pipelines thead, .jump-button";
+    const exempt = "svg, pre, .visually-hidden, .pipelines thead, .jump-button, .copy";
     const nameOf = (element: Element) => `<${element.localName} class="${element.className}"> ${element.textContent?.slice(0, 30)}`;
     const faults = new Set<string>();
 

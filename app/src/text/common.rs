@@ -19,6 +19,7 @@ translations! {
     seconds(count: &str): "{count} s", "{count} 秒";
     minutes(count: &str): "{count} min", "{count} 分钟";
     hours(count: &str): "{count} h", "{count} 小时";
+    span_of_days(count: &str): "{count} d", "{count} 天";
     recording: "This is a recording.", "这是一段录制回放。";
     recording_detail: "Logvane is replaying what real Flink clusters logged. To watch your own, run",
         "Logvane 正在回放真实 Flink 集群的日志。要查看自己的集群，请运行";
@@ -77,7 +78,8 @@ impl super::Lang {
             millis @ ..1000 => self.milliseconds(millis),
             millis @ ..60_000 => self.seconds(&format::in_units(millis, 1000)),
             millis @ ..3_600_000 => self.minutes(&format::in_units(millis, 60_000)),
-            millis => self.hours(&format::in_units(millis, 3_600_000)),
+            millis @ ..172_800_000 => self.hours(&format::in_units(millis, 3_600_000)),
+            millis => self.span_of_days(&format::in_units(millis, 86_400_000)),
         }
     }
 

@@ -85,11 +85,15 @@ fn row(deploy: Deploy) -> AnyView {
     let cause = deploy.failure.map(|failure| failure.headline);
     let cause = cause.or_else(|| deploy.cause_is_missing.then(|| t.cause_missing().into()));
     let short_id = format::short_id(&deploy.id).to_owned();
+    let name = |name: Option<String>| {
+        let is_absent = name.is_none();
+        view! { <td class:absent=is_absent>{name.unwrap_or_else(|| "–".into())}</td> }
+    };
     view! {
         <tr class="instance" on:click=open>
             <td><a href=href title=deploy.id>{short_id}</a></td>
-            <td>{deploy.pipeline.unwrap_or_else(|| "–".into())}</td>
-            <td>{deploy.cluster.unwrap_or_else(|| "–".into())}</td>
+            {name(deploy.pipeline)}
+            {name(deploy.cluster)}
             <td>{outcome(deploy.outcome)}</td>
             <td class:faint=deploy.cause_is_missing title=cause.clone()>{cause.clone()}</td>
             <td>{age(deploy.started)}</td>
