@@ -11,6 +11,7 @@ translations! {
     switch_on: "Switch on", "开启";
     switch_off: "Switch off", "关闭";
     switch_all_off: "Switch all off", "全部关闭";
+    switch_off_wider(place: &str): "On by a wider switch. Switch that off: {place}", "已由范围更大的开关开启，点击将其关闭：{place}";
     switch_failed: "The switch did not change.", "调试开关切换失败。";
     option_level: "Level", "级别";
     option_time: "For", "时长";
@@ -31,6 +32,10 @@ translations! {
     obstacle_waiting(processes: &str): "Waiting for {processes}.", "正在等待 {processes}。";
     obstacle_chains_only(process: &str, problem: &str): "The jar on {process} cannot tell operators apart, so switch the whole chain or instance: {problem}",
         "{process} 上的 jar 无法区分算子，请改为对整个算子链或实例开启：{problem}";
+    obstacle_subtask(subtask: u32): "No recent line here is from subtask {subtask}. Check its number, counted from 0.",
+        "最近没有来自子任务 {subtask} 的日志，请检查编号（从 0 开始）。";
+    obstacle_logger(logger: &str): "No recent line here is from a logger whose full name starts with {logger}. Check the name.",
+        "最近没有完整名称以 {logger} 开头的 Logger 输出日志，请检查名称。";
     add_the_jar: "Add the jar", "安装 jar";
 }
 
@@ -49,6 +54,9 @@ impl super::Lang {
             Obstacle::NotRunning => self.obstacle_not_running().into(),
             Obstacle::Waiting { processes } => self.obstacle_waiting(&processes.join(", ")),
             Obstacle::ChainsOnly { process, problem } => self.obstacle_chains_only(process, problem),
+            Obstacle::Ended => self.debug_needs_job().into(),
+            Obstacle::UnheardSubtask { subtask } => self.obstacle_subtask(*subtask),
+            Obstacle::UnheardLogger { logger } => self.obstacle_logger(logger),
         }
     }
 }

@@ -22,7 +22,7 @@ pub struct SwitchRequest {
     /// Counted from 0.
     #[serde(default)]
     pub subtask: Option<u32>,
-    /// Only loggers whose name starts with this.
+    /// Only loggers whose full name starts with this.
     #[serde(default)]
     pub logger: Option<String>,
     /// Also Flink's own loggers.
@@ -94,6 +94,14 @@ pub struct Switch {
     pub obstacle: Option<Obstacle>,
 }
 
+impl Switch {
+    /// It may let no line through, however many TaskManagers have it.
+    pub fn is_in_doubt(&self) -> bool {
+        use Obstacle::{Ended, UnheardLogger, UnheardSubtask};
+        matches!(self.obstacle, Some(Ended | UnheardSubtask { .. } | UnheardLogger { .. }))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -108,6 +116,12 @@ pub enum Obstacle {
     Waiting { processes: Vec<String> },
     #[error("the jar on {process} cannot tell operators apart, so switch the whole chain: {problem}")]
     ChainsOnly { process: String, problem: String },
+    #[error("the job has ended, so the switch does nothing")]
+    Ended,
+    #[error("no recent line there is from subtask {subtask}; check its number, counted from 0")]
+    UnheardSubtask { subtask: u32 },
+    #[error("no recent line there is from a logger whose full name starts with `{logger}`; check the name")]
+    UnheardLogger { logger: String },
 }
 
 /// One turn of a switch, for the record.

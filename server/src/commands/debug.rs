@@ -26,11 +26,9 @@ pub async fn run(Debug { action, target }: Debug) -> Result<()> {
                 SwitchRequest { instance, node, level: Some(level), duration, subtask, logger, flink, rate };
             let switch = confirmed(&door, door.switch_on(request).await?).await?;
             let (level, until) = (switch.rule.level.name(), local_time(switch.until));
-            println!(
-                "{level} is on for {} until {until}, {}.",
-                place(&switch.instance, &switch.name),
-                applied(&switch)
-            );
+            let reach =
+                if switch.is_in_doubt() { "but may let no line through".into() } else { applied(&switch) };
+            println!("{level} is on for {} until {until}, {reach}.", place(&switch.instance, &switch.name));
             if let Some(obstacle) = switch.obstacle {
                 eprintln!("note: {}", printable(&obstacle.to_string()));
             }

@@ -2,14 +2,14 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use logvane_model::{Poll, PollReply, Result, Time};
+use logvane_model::{Error, Obstacle, Poll, PollReply, Reason, Result, Time};
 use logvane_store::{Fact, FactKey};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use super::StoredSwitch;
-use crate::{Caller, Core, Right, Service, check_name, digest};
+use crate::{Caller, Core, Right, Service, check_name, digest, kept::Kept};
 
 const HOLD: Duration = Duration::from_secs(10);
 /// How often a shared store is asked for switches turned through other servers.
@@ -42,12 +42,8 @@ pub struct Switchboard {
     reloading: Mutex<()>,
     /// What this server last stored of each process, by cluster and name.
     reports: Mutex<HashMap<(String, String), Agent>>,
-}
-
-impl StoredSwitch {
-    pub(super) fn reaches(&self, cluster: &str) -> bool {
-        self.only_on.as_ref().is_none_or(|only| only == cluster)
-    }
+    /// By the id of a switch's rule.
+    pub(super) doubts: Kept<String, Option<Obstacle>>,
 }
 
 impl Service {
@@ -55,21 +51,22 @@ impl Service {
     pub async fn poll_switches(&self, caller: &Caller, mut poll: Poll) -> Result<PollReply> {
         caller.require(Right::Send)?;
         check_name("process", &poll.process)?;
-        let (version, cluster) = (std::mem::take(&mut poll.version), poll.cluster.clone());
-        if !cluster.is_empty() {
-            check_name("cluster", &cluster)?;
+        let version = std::mem::take(&mut poll.version);
+        if !poll.cluster.is_empty() {
+            check_name("cluster", &poll.cluster)?;
         }
+        let report = poll.clone();
         // Switches in memory still work while the store is down.
-        if let Err(error) = self.blocking(move |core| core.note_report(poll)).await {
+        if let Err(error) = self.blocking(move |core| core.note_report(report)).await {
             tracing::debug!("cannot store a jar's report: {error}");
         }
         let mut switches = self.0.switchboard.switches.subscribe();
-        let changed = switches.wait_for(|switches| reply_for(switches, &cluster).version != version);
+        let changed = switches.wait_for(|switches| reply_for(switches, &poll).version != version);
         let held = tokio::time::timeout(HOLD, async { drop(changed.await) });
         // An answer at once would have the caller ask again at once.
-        let stopping = logvane_model::Error::unavailable("the server is stopping; ask again");
+        let stopping = Error::unavailable("the server is stopping; ask again").because(Reason::Stopping);
         self.0.stopping.run_until_cancelled(held).await.ok_or(stopping)?.ok();
-        Ok(reply_for(&switches.borrow(), &cluster))
+        Ok(reply_for(&switches.borrow(), &poll))
     }
 
     pub(crate) async fn follow_switches(&self) -> Result<()> {
@@ -127,11 +124,11 @@ impl Core {
     }
 }
 
-fn reply_for(switches: &[StoredSwitch], cluster: &str) -> PollReply {
+fn reply_for(switches: &[StoredSwitch], poll: &Poll) -> PollReply {
     let now = Time::now();
     let rules: Vec<_> = switches
         .iter()
-        .filter(|switch| switch.reaches(cluster))
+        .filter(|switch| switch.audience.includes(poll))
         .filter_map(|switch| switch.rule_at(now))
         .collect();
     PollReply { version: digest(&Vec::from_iter(rules.iter().map(|rule| rule.id.as_str()))), switches: rules }

@@ -1,5 +1,7 @@
 //! The debug switch. Switches live in the catalog, so they outlast restarts and work from any server.
 
+mod aim;
+mod audience;
 mod board;
 mod targets;
 
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use board::{Agent, Switchboard};
 
+use self::audience::Audience;
 use crate::{
     Caller, Core, Right, Service, check_name, digest,
     instances::{Entry, Index, Placement, Target},
@@ -25,8 +28,8 @@ const DEFAULT_RATE: u32 = 1000;
 struct StoredSwitch {
     change: SwitchChange,
     rule: Option<SwitchRule>,
-    /// Set where another cluster has the same job id.
-    only_on: Option<String>,
+    #[serde(flatten)]
+    audience: Audience,
 }
 
 impl Fact for StoredSwitch {
@@ -72,7 +75,8 @@ impl Service {
             let placement = Placement::load(&core.store, entry.clone())?;
             let target =
                 request.node.as_deref().map_or(Ok(Target::Instance), |node| placement.target(node))?;
-            let (time, node) = (Time::now(), target.id().cloned());
+            core.check_aim(&placement, &target, &request)?;
+            let (time, node, agents) = (Time::now(), target.id().cloned(), core.agents()?);
             let rule = SwitchRule {
                 id: digest(&[
                     &entry.id,
@@ -91,11 +95,7 @@ impl Service {
             let until = Some(time.plus_millis(millis));
             let change =
                 SwitchChange { time, by, instance: entry.id.clone(), node, name, level: Some(level), until };
-            let switch = StoredSwitch {
-                change,
-                rule: Some(rule),
-                only_on: entry.cluster.clone().filter(|_| entry.shared_job.is_some()),
-            };
+            let switch = StoredSwitch { change, rule: Some(rule), audience: Audience::of(&entry, &agents) };
 
             let is_replaced = |old: &StoredSwitch| {
                 old.belongs_to(&entry, &index)
@@ -104,7 +104,7 @@ impl Service {
             };
             core.turn_off(&switch.change.by, is_replaced)?;
             core.store_switch(&switch)?;
-            core.describe_switch(&switch, &index, &core.agents()?)
+            core.describe_switch(&switch, &index, &agents)?
                 .ok_or(Error::invalid("`for` is too short; give at least a second"))
         })
         .await
@@ -140,7 +140,10 @@ impl Service {
             let (index, mut stored) = (core.index()?, core.switches_on()?);
             stored.retain(|switch| entry.as_ref().is_none_or(|entry| switch.belongs_to(entry, &index)));
             let agents = if stored.is_empty() { Vec::new() } else { core.agents()? };
-            Ok(stored.iter().filter_map(|switch| core.describe_switch(switch, &index, &agents)).collect())
+            stored
+                .iter()
+                .filter_map(|switch| core.describe_switch(switch, &index, &agents).transpose())
+                .collect()
         })
         .await
     }
@@ -178,8 +181,12 @@ impl Core {
         let turn_off = |switch: StoredSwitch| {
             let change =
                 SwitchChange { time: Time::now(), by: by.into(), level: None, until: None, ..switch.change };
-            self.store_switch(&StoredSwitch { change: change.clone(), rule: None, only_on: None })
-                .map(|()| change)
+            self.store_switch(&StoredSwitch {
+                change: change.clone(),
+                rule: None,
+                audience: Audience::default(),
+            })
+            .map(|()| change)
         };
         self.switches_on()?.into_iter().filter(is_meant).map(turn_off).collect()
     }
@@ -190,10 +197,21 @@ impl Core {
         self.reload_switches()
     }
 
-    fn describe_switch(&self, switch: &StoredSwitch, index: &Index, agents: &[Agent]) -> Option<Switch> {
-        let (rule, entry) = (switch.rule_at(Time::now())?, index.find(&switch.change.instance)?);
+    fn describe_switch(
+        &self,
+        switch: &StoredSwitch,
+        index: &Index,
+        agents: &[Agent],
+    ) -> Result<Option<Switch>> {
+        let SwitchChange { time, by, node, name, until, instance, .. } = switch.change.clone();
+        let (Some(rule), Some(until), Some(entry)) =
+            (switch.rule_at(Time::now()), until, index.find(&instance))
+        else {
+            return Ok(None);
+        };
         let runs_it = |agent: &&Agent| {
-            agent.poll.jobs.iter().any(|job| entry.jobs.contains(job)) && switch.reaches(&agent.poll.cluster)
+            agent.poll.jobs.iter().any(|job| entry.jobs.contains(job))
+                && switch.audience.includes(&agent.poll)
         };
         let (applying, waiting): (Vec<_>, Vec<_>) =
             agents.iter().filter(runs_it).partition(|agent| agent.poll.applied.contains(&rule.id));
@@ -203,6 +221,7 @@ impl Core {
             applying.iter().find_map(|agent| Some((agent.poll.process.clone(), agent.poll.problem.clone()?)));
         let cluster_has_jar = agents.iter().any(|agent| Some(&agent.poll.cluster) == entry.cluster.as_ref());
         let obstacle = match (applying.len(), waiting.len()) {
+            _ if aim::has_ended(entry) => Some(Obstacle::Ended),
             (0, 0) if cluster_has_jar => Some(Obstacle::NotRunning),
             (0, 0) => Some(Obstacle::NoJar),
             (_, 0) => fallen_back
@@ -212,20 +231,23 @@ impl Core {
                 processes: waiting.iter().map(|agent| agent.poll.process.clone()).collect(),
             }),
         };
-        let SwitchChange { time, by, node, name, until, .. } = switch.change.clone();
+        let obstacle = match obstacle {
+            None => self.doubt(entry, node.as_deref(), &rule)?,
+            some => some,
+        };
         let (applied, needed) = (applying.len(), applying.len() + waiting.len());
-        Some(Switch {
+        Ok(Some(Switch {
             instance: entry.id.clone(),
             node,
             name,
             by,
             since: time,
-            until: until?,
+            until,
             rule,
             applied,
             needed,
             obstacle,
-        })
+        }))
     }
 }
 

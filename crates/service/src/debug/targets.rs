@@ -1,6 +1,6 @@
 //! Says in the jar's terms what a switch covers.
 
-use logvane_model::{Error, Result, SwitchTarget};
+use logvane_model::{Error, Reason, Result, SwitchTarget};
 
 use crate::instances::{Placement, Target};
 
@@ -37,7 +37,7 @@ pub fn targets_of(placement: &Placement, target: &Target) -> Result<Vec<SwitchTa
     if targets.is_empty() {
         return Err(Error::invalid(
             "Flink's ids for this are not known, so the jar could not find it; watch its cluster with --flink",
-        ));
+        ).because(Reason::NoFlinkIds));
     }
     Ok(targets)
 }

@@ -150,6 +150,46 @@ async fn a_switch_ends_by_itself_and_bad_ones_are_refused() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_switch_that_can_let_nothing_through_is_refused_or_doubted() {
+    let (flink, setup) = twins().await;
+    let logged = |logger: &str| json!({"cluster": "east", "job": JOB_A, "vertex": "v4", "logger": logger, "message": "x"});
+    post_as_jar(&setup.service, "tm", 0, &[logged("com.shop.Sink")]).await;
+    let turn = async |subtask, logger: &str| {
+        let request = SwitchRequest { subtask, logger: Some(logger.into()), ..switch(JOB_A, "v4") };
+        let applied = vec![setup.service.switch_on(ME, request).await.map_err(|it| it.message)?.rule.id];
+        setup.service.poll_switches(ME, Poll { applied, ..poll("tm-1", JOB_A) }).await.unwrap();
+        Ok::<_, String>(())
+    };
+    let obstacle = async || setup.service.switches(ME, None).await.unwrap().remove(0).obstacle;
+    assert!(turn(Some(2), "com").await.unwrap_err().ends_with("from 0 to 1"));
+    assert!(turn(None, "Sink").await.unwrap_err().ends_with("such as com.shop.Sink"));
+    turn(Some(1), "com.shop").await.unwrap();
+    assert_eq!(obstacle().await, None);
+
+    turn(None, "com.shop.Quiet").await.unwrap();
+    assert_eq!(obstacle().await, Some(Obstacle::UnheardLogger { logger: "com.shop.Quiet".into() }));
+    post_as_jar(&setup.service, "tm", 1, &[logged("com.shop.Quiet")]).await;
+    eventually(async || obstacle().await.is_none()).await;
+
+    flink.set_jobs(&[JOB_A, JOB_B], "FINISHED");
+    eventually(async || obstacle().await == Some(Obstacle::Ended)).await;
+    assert!(turn(None, "com").await.unwrap_err().contains("has ended"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn only_the_jars_of_its_cluster_hear_of_a_switch() {
+    let (_flink, setup) = twins().await;
+    setup.service.switch_on(ME, switch(JOB_A, "Sink")).await.unwrap();
+    let hears = async |cluster: &str, job: &str| {
+        let poll = Poll { cluster: cluster.into(), ..poll("tm-1", job) };
+        setup.service.poll_switches(ME, poll).await.unwrap().switches.len()
+    };
+    assert_eq!([hears("east", JOB_B).await, hears("west", JOB_B).await], [1, 0]);
+    assert_eq!([hears("misnamed", JOB_A).await, hears("", JOB_B).await], [1, 1]);
+    assert_eq!(setup.service.switches(ME, None).await.unwrap().len(), 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn the_checkup_leads_from_one_step_to_the_next() {
     let (flink, setup) = twins().await;
     let next = async || setup.service.checkup(ME).await.unwrap().remove(0).next;

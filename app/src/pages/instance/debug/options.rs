@@ -1,5 +1,7 @@
 //! The form for a switch other than the default.
 
+use std::collections::BTreeSet;
+
 use leptos::prelude::*;
 use logvane_model::{Level, Switch, SwitchRequest};
 use web_sys::SubmitEvent;
@@ -7,16 +9,18 @@ use web_sys::SubmitEvent;
 use super::Switches;
 use crate::text::use_lang;
 
+const MINUTE: i64 = 60_000;
 const MINUTES: [i64; 6] = [1, 10, 30, 60, 240, 1440];
-const DEFAULT_DURATION: &str = "10m";
+const DEFAULT_MILLIS: i64 = 10 * MINUTE;
 
 /// It starts from the switch that is on there, which it then replaces.
 pub fn options(switches: Switches, node: Option<String>, current: Option<Switch>) -> AnyView {
     let t = use_lang();
+    let millis = current.as_ref().map_or(DEFAULT_MILLIS, |it| it.until.millis() - it.since.millis());
     let rule = current.map(|switch| switch.rule);
     let action = if rule.is_some() { t.apply() } else { t.switch_on() };
     let level = RwSignal::new(rule.as_ref().map_or(Level::Debug, |it| it.level).name().to_owned());
-    let duration = RwSignal::new(DEFAULT_DURATION.to_owned());
+    let duration = RwSignal::new(span(millis));
     let subtask =
         RwSignal::new(rule.as_ref().and_then(|it| Some(it.subtask?.to_string())).unwrap_or_default());
     let logger = RwSignal::new(rule.as_ref().and_then(|it| it.logger.clone()).unwrap_or_default());
@@ -36,11 +40,13 @@ pub fn options(switches: Switches, node: Option<String>, current: Option<Switch>
         });
     };
     let levels = [Level::Debug, Level::Trace].map(|it| (it.name().into(), it.name().into()));
-    let durations = MINUTES.map(|minutes| (format!("{minutes}m"), t.duration(minutes * 60_000)));
+    // The CLI and the API can give any length.
+    let durations = BTreeSet::from_iter(MINUTES.map(|minutes| minutes * MINUTE).into_iter().chain([millis]));
+    let durations = durations.into_iter().map(|millis| (span(millis), t.duration(millis))).collect();
     view! {
         <form class="debug-options" on:submit=submit>
             {choice(t.option_level(), levels.into(), level)}
-            {choice(t.option_time(), durations.into(), duration)}
+            {choice(t.option_time(), durations, duration)}
             {text_field(t.option_subtask(), "[0-9]{1,9}", subtask)}
             {text_field(t.option_logger(), ".*", logger)}
             <label class="tick">
@@ -55,6 +61,10 @@ pub fn options(switches: Switches, node: Option<String>, current: Option<Switch>
         </form>
     }
     .into_any()
+}
+
+fn span(millis: i64) -> String {
+    if millis % MINUTE == 0 { format!("{}m", millis / MINUTE) } else { format!("{millis}ms") }
 }
 
 /// `options` are values with their names.

@@ -23,7 +23,7 @@ pub(in crate::pages::instance) fn strips(shown: Shown) -> AnyView {
     };
     let error = move || {
         let dismiss = || icon_button(Icon::Close, t.dismiss(), move || switches.error.set(None));
-        switches.error.get().map(|error| banner(Tone::Error, t.switch_failed(), (error.message, dismiss())))
+        switches.error.get().map(|error| banner(Tone::Error, t.switch_failed(), (t.error(&error), dismiss())))
     };
     let draw = move |switch| strip(switch, shown);
     view! {
@@ -38,10 +38,11 @@ fn strip(first: Switch, shown: Shown) -> AnyView {
     let latest = Memo::new(move |_| switches.at(node.read_value().as_deref()));
     let time_left =
         move || latest.get().map(|it| t.time_left(&format::countdown(switches.seconds_left(&it))));
-    let reach = Memo::new(move |_| latest.get().map(|it| (it.applied, it.needed, it.obstacle)));
+    let reach =
+        Memo::new(move |_| latest.get().map(|it| (it.applied, it.needed, it.is_in_doubt(), it.obstacle)));
     let status = move || {
-        let (applied, needed, obstacle) = reach.get()?;
-        let count = (needed > 0).then(|| t.applied_on(applied, needed));
+        let (applied, needed, is_in_doubt, obstacle) = reach.get()?;
+        let count = (needed > 0 && !is_in_doubt).then(|| t.applied_on(applied, needed));
         let words: Vec<_> = count.into_iter().chain(obstacle.as_ref().map(|it| t.obstacle(it))).collect();
         let setup = (obstacle == Some(Obstacle::NoJar)).then(|| {
             let cluster = shown.view.get_untracked().instance.cluster.unwrap_or_default();
