@@ -1,7 +1,7 @@
-//! The panel's lines, grouped by their wording.
+//! The panel's lines, grouped by their level and wording.
 
 use leptos::prelude::*;
-use logvane_model::{Level, LogFilter, Pattern, PatternList, query};
+use logvane_model::{Level, LogFilter, Notice, Pattern, PatternList, query};
 
 use crate::{
     address::Key,
@@ -77,15 +77,23 @@ fn table(list: &PatternList, rows: RwSignal<usize>) -> AnyView {
     });
     let unlisted =
         (list.unlisted > 0).then(|| banner(Tone::Note, "", t.unlisted(&t.lines(list.unlisted, false))));
-    view! { {unlisted} <ul aria-label=t.patterns()>{drawn}</ul> {more} }.into_any()
+    // The panel already shows the other notices.
+    let outliers = list.notices.iter().filter(|notice| matches!(notice, Notice::Outliers { .. }));
+    let outliers = outliers.map(|notice| banner(Tone::Note, "", t.notice(notice))).collect_view();
+    view! { {outliers} {unlisted} <ul aria-label=t.patterns()>{drawn}</ul> {more} }.into_any()
 }
 
 fn row(pattern: &Pattern, list: &PatternList) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
-    let (term, level, count) =
-        (query::pattern_term(&pattern.text), pattern.levels.gravest(), pattern.levels.total());
-    let only = navigation.href(navigation.address().narrowed(&term).with(Key::View, ""));
-    let without = navigation.href(navigation.address().narrowed(&format!("-{term}")));
+    let (address, level, count) = (navigation.address(), pattern.level, pattern.levels.total());
+    let only = navigation.href(address.clone().narrowed(&pattern.search).with(Key::View, ""));
+    let hide = match query::hiding(address.get(Key::Search).unwrap_or_default(), pattern) {
+        Some(search) => icon_link(Icon::Hide, t.hide_pattern(), navigation.href(address.with(Key::Search, &search))),
+        None => view! {
+            <button type="button" class="icon-button" disabled title=t.cannot_hide()>{Icon::Hide.view()}</button>
+        }
+        .into_any(),
+    };
     let share = match count * 100 / list.total {
         0 => "<1%".into(),
         percent => format!("{percent}%"),
@@ -99,7 +107,7 @@ fn row(pattern: &Pattern, list: &PatternList) -> AnyView {
                 <span class="level">{level.map(Level::name)}</span>
                 <span class="wording">{pattern_text(&pattern.text)}</span>
             </a>
-            {icon_link(Icon::Hide, t.hide_pattern(), without)}
+            {hide}
         </li>
     }
     .into_any()

@@ -19,10 +19,10 @@ const LONGEST_BYTES: usize = 200;
 /// Room that the offer needs above the text, in pixels.
 const HEIGHT: f64 = 34.0;
 
-/// Where a page shows every line that has this text, whatever node it is on.
+/// Where a page shows every line that has this value whole, whatever node it is on.
 pub fn tracing(from: Address, text: &str) -> Address {
     let everywhere = from.without(&Key::FILTERS).without(&[Key::Node, Key::Process, Key::Tab, Key::View]);
-    everywhere.with(Key::Search, &query::text_term(text))
+    everywhere.with(Key::Search, &query::whole_term(text))
 }
 
 pub fn offer(feed: Feed) -> AnyView {
@@ -67,15 +67,22 @@ pub fn offer(feed: Feed) -> AnyView {
     .into_any()
 }
 
-/// Only within one message, since a search cannot span columns.
+/// Only within one message, since a search cannot span columns. A double click takes just a part of
+/// `A-1234`, so a value that the selection cuts is taken whole.
 fn selected_in_log() -> Option<(String, DomRect)> {
     let selection = window().get_selection().ok()??;
     let range = selection.get_range_at(0).ok()?;
     let around = range.common_ancestor_container().ok()?;
     let element =
         around.parent_element().filter(|_| !around.is_instance_of::<Element>()).or(around.dyn_into().ok())?;
-    element.closest(".log .headline, .log .cause, .log pre").ok()??;
-    let text = String::from(selection.to_string()).trim().to_owned();
+    let message = element.closest(".log .headline, .log .cause, .log pre").ok()??;
+    let up_to_its_end = range.clone_range();
+    up_to_its_end.set_start(&message, 0).ok()?;
+    let (selected, line) = (String::from(range.to_string()), message.text_content()?);
+    let start = String::from(up_to_its_end.to_string()).len().checked_sub(selected.trim_start().len())?;
+    let part = start..start + selected.trim().len();
+    line.get(part.clone())?;
+    let text = &line[query::whole_around(&line, part)];
     (!text.is_empty() && text.len() <= LONGEST_BYTES && !text.contains('\n'))
-        .then(|| (text, range.get_bounding_client_rect()))
+        .then(|| (text.to_owned(), range.get_bounding_client_rect()))
 }

@@ -2,22 +2,28 @@
 
 translations! {
     patterns: "Patterns", "模式";
-    patterns_detail: "Group these lines by their wording (p)", "按文本模式归并日志（p）";
+    patterns_detail: "Group these lines by their level and wording (p)", "按级别和文本模式归并日志（p）";
     only_this_pattern: "Show only these lines", "只看这类日志";
     hide_pattern: "Hide these lines", "隐藏这类日志";
+    cannot_hide: "The search cannot hold more. Show only one pattern, or narrow it another way.", "搜索内容已达长度上限，请改为只看某一类日志，或用其他条件缩小范围。";
+    syntax_whole: "This value, and no longer one", "完整匹配这个值";
     more_patterns(count: usize): "Show more patterns ({count})", "显示更多模式（{count}）";
     unlisted(lines: &str): "Rarer patterns hold another {lines}. Hide the common ones or narrow the search to see them.",
         "另有 {lines}属于更少见的模式。隐藏常见模式或缩小搜索范围后即可看到。";
     compare: "Compare", "对比";
     compared_with: "How this instance differs from", "本实例与以下实例的差异";
-    nothing_to_compare: "There is no other instance to compare with", "没有可对比的实例";
+    choose_instance: "Choose an instance", "选择实例";
+    nothing_to_compare: "No other instance of this pipeline has run", "这条流水线没有其他运行过的实例";
     nothing_to_compare_detail: "Deploy this pipeline again, or on another cluster, and its differences are listed here.",
         "再次部署这条流水线，或将其部署到另一个集群后，这里会列出差异。";
     no_differences: "They say the same", "两个实例的日志一致";
-    no_differences_detail: "No pattern or problem is new, gone, or four times as frequent in one of them.",
-        "没有新增、消失或频率相差四倍以上的模式和问题。";
-    comparison_at_least: "Counts stopped at a limit, so something rare may only seem new or gone.",
-        "计数已达上限，少见的内容可能被误判为新增或消失。";
+    no_differences_detail: "No pattern or problem is new, gone, or four times as frequent in one of them. Numbers, ids and names are not compared.",
+        "没有新增、消失或频率相差四倍以上的模式和问题。数字、ID 和名称不参与对比。";
+    inconclusive: "These cannot be compared in full", "无法完整对比";
+    inconclusive_detail: "No difference was found in what could be counted, but they may still differ.", "已统计的部分没有发现差异，但两者仍可能不同。";
+    on_no_node: "Lines on no node", "不属于任何节点的日志";
+    comparison_at_least: "Counts stopped at a limit, so a change may be missed, and something rare may only seem new or gone.",
+        "计数已达上限，可能遗漏变化，少见的内容可能被误判为新增或消失。";
     change: "Change", "变化";
     pattern_or_problem: "Pattern or problem", "模式或问题";
     problem: "Problem", "问题";

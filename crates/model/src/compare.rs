@@ -12,17 +12,26 @@ pub struct Comparison {
     pub instances: [Compared; 2],
     /// The gravest changes first. Nodes that say the same in both come last, with no changes.
     pub nodes: Vec<NodeChanges>,
-    /// Counts stopped at a limit, so something rare may only seem new or gone.
+    /// Counts stopped at a limit, so a change may be missed, and something rare may only seem new or gone.
     pub at_least: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<Notice>,
+}
+
+impl Comparison {
+    /// Whether both instances have lines and all of them were counted, so that no change means none.
+    pub fn is_conclusive(&self) -> bool {
+        let is_gap =
+            |notice: &Notice| matches!(notice, Notice::DamagedBlock { .. } | Notice::NothingToCompare { .. });
+        !self.at_least && !self.notices.iter().any(is_gap)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Compared {
     pub instance: Instance,
-    /// From its first line to its last. Frequencies are counts over this time.
+    /// From its first line to its last, but for far outliers. Frequencies are counts over this time.
     pub span_ms: i64,
 }
 
@@ -35,7 +44,10 @@ pub struct NodeChanges {
     #[cfg_attr(feature = "openapi", schema(value_type = Vec<Option<String>>))]
     pub ids: [Option<String>; 2],
     pub lines: [u64; 2],
-    /// The gravest first.
+    /// Selecting its id, or with none the whole instance, also gives the lines of parts that are compared apart.
+    #[serde(default)]
+    pub has_parts: [bool; 2],
+    /// What is new or more frequent comes first, and then the gravest.
     pub changes: Vec<Change>,
     /// How many lesser changes are left out.
     pub unlisted: usize,
@@ -48,7 +60,7 @@ pub struct Change {
     /// Whether `text` is a problem's root cause, and not a pattern.
     pub is_problem: bool,
     pub text: String,
-    /// The gravest that a pattern's lines have. For a problem, FATAL if it failed a task, and else ERROR.
+    /// That of a pattern's lines. For a problem, FATAL if it failed a task, and else ERROR.
     pub level: Option<Level>,
     pub counts: [u64; 2],
     /// Finds its lines. Missing for a problem that only Flink's history has.

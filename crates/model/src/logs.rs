@@ -115,6 +115,10 @@ pub enum Notice {
     SharedJobId { job: String },
     #[error("{instance} has no lines, so all that the other says seems to differ")]
     NothingToCompare { instance: String },
+    #[error(
+        "the time span leaves out what is dated far from the rest: {records} of the records, {from} to {to}"
+    )]
+    Outliers { records: u64, from: Time, to: Time },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -158,10 +162,13 @@ pub struct Hits {
     pub total: u64,
     /// By the id of each node and chain that has any. A chain's count includes those of its nodes.
     pub places: BTreeMap<String, u64>,
-    /// The node, or else the chain, of the newest one.
+    /// The node, or else the chain, of the newest one. Within a millisecond the graph's direction decides,
+    /// and it is missing if nothing does.
     pub last: Option<String>,
     /// The counts stopped at a limit of the Flume table, so there are more.
     pub at_least: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
 }
 
 /// A value that a field of the search language has, and in how many of the records that were read.

@@ -1,13 +1,15 @@
-//! Lines grouped by the wording that they share.
+//! Lines grouped by the level and the wording that they share.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LevelCounts, Notice, Time};
+use crate::{Level, LevelCounts, Notice, Time};
 
 /// In a pattern, a word that has a digit: a number, an id, an address.
 pub const VARIABLE: &str = "<#>";
 /// In a pattern, any one word.
 pub const ANY_WORD: &str = "<*>";
+/// In a `pattern:` term, what a list of ids starts with.
+pub const PATTERN_IDS_MARK: char = '#';
 
 pub const SPARKLINE_STEPS: usize = 24;
 
@@ -33,8 +35,17 @@ pub struct PatternList {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Pattern {
     /// A first line, with `<#>` for each word that has a digit and `<*>` for any other that varies.
-    /// The search `pattern:"TEXT"` finds its records.
+    /// The search `pattern:"TEXT"` finds such records at any level.
     pub text: String,
+    /// That of all its records. Missing if they name none.
+    #[serde(default)]
+    pub level: Option<Level>,
+    /// Finds just its records.
+    #[serde(default)]
+    pub search: String,
+    /// The search `pattern:"#ID"` finds them too, and `pattern:"#ID,ID"` those of several.
+    #[serde(default)]
+    pub id: String,
     pub levels: LevelCounts,
     /// Counts in equal steps of time.
     pub sparkline: Vec<u64>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, LogFilter, Record, SwitchChange, Time};
+use crate::{Failure, LogFilter, Notice, Record, SwitchChange, Time};
 
 /// Give one of the two.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ pub struct ProblemList {
     pub to: Time,
     /// Only the newest exceptions were read, so the counts are lower bounds.
     pub at_least: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
 }
 
 /// Exceptions with one root cause and the same frames of the user's code.
@@ -70,16 +72,25 @@ pub struct ProblemPlace {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Timeline {
-    /// Newest first. Restarts in a row with one cause are one entry.
+    /// Newest first. Restarts in a row with one cause are one entry, and so are all older ones with one cause
+    /// once there are many entries.
     pub restarts: Vec<Restart>,
     pub failed_checkpoints: Vec<FailedCheckpoint>,
     pub switches: Vec<SwitchChange>,
+    /// Restarts that are in no entry, because they had too many different causes.
+    #[serde(default)]
+    pub unlisted_restarts: usize,
+    /// Older failed checkpoints and changes of a switch that are left out.
+    #[serde(default)]
+    pub unlisted_events: usize,
 }
 
 impl Timeline {
     /// Repeats included. A failure that ended the job is no restart.
     pub fn restart_count(&self) -> usize {
-        self.restarts.iter().map(|restart| restart.repeats.len() + usize::from(!restart.is_final)).sum()
+        let listed =
+            self.restarts.iter().map(|restart| restart.repeat_count() + usize::from(!restart.is_final));
+        self.unlisted_restarts + listed.sum::<usize>()
     }
 }
 
@@ -111,8 +122,17 @@ pub struct Restart {
     pub is_final: bool,
     /// Other tasks that failed or were cancelled in its wake.
     pub followers: u64,
-    /// The times of the restarts just before it that had the same cause, newest first.
+    /// The times of the restarts before it that had the same cause and have no entry, newest first.
     pub repeats: Vec<Time>,
+    /// How many more of those there were.
+    #[serde(default)]
+    pub unlisted_repeats: usize,
+}
+
+impl Restart {
+    pub fn repeat_count(&self) -> usize {
+        self.repeats.len() + self.unlisted_repeats
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

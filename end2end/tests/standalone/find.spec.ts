@@ -110,11 +110,13 @@ test("an id that is selected in a line lights up the nodes that it passed", asyn
   await expect(headline).toContainText(dropped);
   const { x = 0, y = 0, width = 0 } = (await headline.boundingBox()) ?? {};
   const letter = width / (await headline.innerText()).length;
-  await page.mouse.move(x + 5 * letter, y + 9);
+  // Only the digits, as a double click would take.
+  await page.mouse.move(x + 7 * letter, y + 9);
   await page.mouse.down();
   await page.mouse.move(x + 11 * letter, y + 9);
   await page.mouse.up();
   await page.getByRole("link", { name: `Find on the graph ${dropped}` }).click();
+  await expect(dashboard.searchBox).toHaveValue(`whole:${dropped}`);
   await expect(lit()).toHaveText(["read", "pay"]);
   await expect(dashboard.node("pay").locator(".badge")).toHaveText(["1", "last"]);
   await expect(page.locator(".found")).toHaveText("Found: 2 lines · the last in pay");

@@ -1,7 +1,7 @@
 // Patterns, and one instance beside another.
 
-import type { Logvane } from "../../support/logvane.ts";
-import { startShop } from "../../support/shop.ts";
+import { type Logvane, send } from "../../support/logvane.ts";
+import { keyed, startShop } from "../../support/shop.ts";
 import { expect, test } from "../../support/test.ts";
 
 let server: Logvane;
@@ -53,4 +53,31 @@ test("a comparison says when one side has no lines", async ({ dashboard, page })
   await server.register("silent", {});
   await dashboard.open(`${server.url}/instances/good?tab=compare&with=silent`);
   await expect(page.getByText("silent has no lines")).toBeVisible();
+});
+
+const noon = Date.parse("2026-03-02T12:00:00Z");
+
+test("hiding 60 long patterns leaves the errors, and does not light the graph", async ({ dashboard, page }) => {
+  const text = (step: number) => `It ${"says much ".repeat(20)}${"!".repeat(step)}`;
+  const chatter = Array.from({ length: 120 }, (_, number) => keyed("noisy.1", noon + number, "INFO", text(number % 60)));
+  await send(server.url, [...chatter, keyed("noisy.1", noon, "ERROR", text(0))]);
+  const patterns = page.locator(".pattern");
+  await dashboard.open(`${server.url}/instances/noisy?view=patterns`);
+  for (let left = 61; left > 1; left -= 1) {
+    await expect(patterns).toHaveCount(left);
+    await patterns.first().getByRole("link", { name: "Hide these lines" }).click();
+  }
+  await dashboard.reload();
+  await expect(patterns.locator(".level")).toHaveText(["ERROR"]);
+  await expect(page.locator(".count")).toHaveText("1 line");
+  await expect(page.locator(".found")).toHaveCount(0);
+});
+
+test("a comparison starts with a deploy that ran, and calls nothing the same unseen", async ({ dashboard, page }) => {
+  await send(server.url, [keyed("unbuilt.0", noon, "ERROR", "No such class"), keyed("lonely.1", noon + 1000, "INFO", "Up")]);
+  for (const run of ["unbuilt", "lonely", "awaited", "queued"]) await server.register(run, { pipeline: "mill" });
+  await dashboard.open(`${server.url}/instances/lonely?tab=compare`);
+  await expect(page.getByText("No other instance of this pipeline has run")).toBeVisible();
+  await dashboard.open(`${server.url}/instances/awaited?tab=compare&with=queued`);
+  await expect(page.getByText("These cannot be compared in full")).toBeVisible();
 });

@@ -22,7 +22,9 @@ pub async fn run(Compare { instance, other, listing }: Compare) -> Result<()> {
     let comparison = Door::to(&listing.target, Missing::Refuse).await?.compare(&instance, &other).await?;
     comparison.notices.iter().for_each(|notice| eprintln!("note: {}", printable(&notice.to_string())));
     if comparison.at_least {
-        eprintln!("note: counts stopped at a limit, so something rare may only seem new or gone");
+        eprintln!(
+            "note: counts stopped at a limit, so a change may be missed, and something rare may only seem new or gone"
+        );
     }
     let unlisted: usize = comparison.nodes.iter().map(|node| node.unlisted).sum();
     if unlisted > 0 {

@@ -21,7 +21,7 @@ pub async fn run(Patterns { selecting, listing }: Patterns) -> Result<()> {
     print(&list.patterns, listing.json, ["RECORDS", "LEVEL", "PATTERN"], |pattern| {
         [
             Some(format!("{}{}", pattern.levels.total(), if list.at_least { "+" } else { "" })),
-            pattern.levels.gravest().map(|level| level.name().into()),
+            pattern.level.map(|level| level.name().into()),
             Some(pattern.text.clone()),
         ]
     })

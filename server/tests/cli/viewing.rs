@@ -15,7 +15,7 @@ fn patterns_and_compare_print_the_same_with_or_without_a_server() {
     };
     let expected = [
         "RECORDS LEVEL PATTERN 14 INFO 行 <#> 6 INFO lost <#>",
-        "NODE CHANGE FIRST SECOND KIND TEXT 1 new 5 0 ERROR lost <#> 2 new 6 0 INFO lost <#>",
+        "NODE CHANGE FIRST SECOND KIND TEXT 1 new 1 0 ERROR lost <#> 1 new 4 0 INFO lost <#> 2 new 6 0 INFO lost <#>",
     ];
     assert_eq!(printed(), expected);
     let _server = folder.serve(&[]);

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use logvane_model::{
-    BUILD_NODE, Change, Compared, Comparison, Instance, InstanceView, JobState, Level, NodeChanges, Trend,
+    BUILD_NODE, Change, Compared, Comparison, ErrorKind, Instance, Level, NodeChanges, Trend,
 };
 
 use super::{Shown, head};
@@ -12,7 +12,7 @@ use crate::{
     calls, format,
     frame::refresh_problem,
     navigation::use_navigation,
-    poll::poll_while,
+    poll::poll,
     text::use_lang,
     widgets::{
         Icon, Menu, Tone, banner, empty_state, error_state, level_class, loading, menu_link, pattern_text,
@@ -26,22 +26,27 @@ const FIRST_CHANGES: usize = 5;
 pub(super) fn compare(shown: Shown) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     let chosen = navigation.value(Key::With);
-    let other = Memo::new(move |_| chosen.get().or_else(|| Some(likeliest(&shown.view.read())?.id.clone())));
-    let pair = move || Some((shown.id.get_value(), other.get()?));
-    let polled = poll_while(None, PERIOD_MS, pair, |(instance, other)| calls::compare(instance, other));
+    // With none chosen the server picks one, since only it knows which deploys ever ran.
+    let pair = move || (shown.id.get_value(), chosen.get().unwrap_or_default());
+    let polled = poll(None, PERIOD_MS, pair, |(instance, other)| calls::compare(instance, other));
+    let comparison = Memo::new(move |_| polled.value.get().filter(|_| polled.is_current.get()));
+    let other = Memo::new(move |_| {
+        chosen.get().or_else(|| Some(comparison.read().as_ref()?.instances[1].instance.id.clone()))
+    });
     let opened = RwSignal::new(Vec::new());
-    let content = move || match (polled.value.get().filter(|_| polled.is_current.get()), polled.error.get()) {
-        _ if other.read().is_none() => {
+    let content = move || match (&*comparison.read(), polled.error.get()) {
+        (Some(comparison), _) => (refresh_problem(polled.error), changes(comparison, opened)).into_any(),
+        (None, Some(error)) if error.kind == ErrorKind::NotFound && chosen.read().is_none() => {
             empty_state(Icon::Graph, t.nothing_to_compare(), t.nothing_to_compare_detail(), ())
         }
-        (Some(comparison), _) => (refresh_problem(polled.error), changes(&comparison, opened)).into_any(),
         (None, Some(error)) => error_state(error, ()),
         (None, None) => loading(),
     };
+    let has_no_choice = move || other.read().is_none() && shown.view.read().siblings.len() < 2;
     view! {
         <div class="tab-body">
             <div class="page compare">
-                <div class="compare-head" hidden=move || other.read().is_none()>
+                <div class="compare-head" hidden=has_no_choice>
                     <span class="muted">{t.compared_with()}</span>
                     {other_menu(shown, other)}
                 </div>
@@ -52,22 +57,12 @@ pub(super) fn compare(shown: Shown) -> AnyView {
     .into_any()
 }
 
-/// A twin that runs beside it, and else the last deploy before it that did not fail.
-fn likeliest(InstanceView { instance, siblings, .. }: &InstanceView) -> Option<&Instance> {
-    let others = || siblings.iter().filter(|other| other.id != instance.id);
-    let runs = |other: &&Instance| other.state == Some(JobState::Running) && !other.stale;
-    let was_good = |other: &&Instance| {
-        other.started < instance.started && other.state.is_some_and(|it| it != JobState::Failed)
-    };
-    others().find(runs).or(others().find(was_good)).or(others().next())
-}
-
 fn other_menu(shown: Shown, other: Memo<Option<String>>) -> AnyView {
-    let navigation = use_navigation();
+    let (t, navigation) = (use_lang(), use_navigation());
     let is_other = move |instance: &Instance| other.read().as_ref() == Some(&instance.id);
     let name = move || match shown.view.read().siblings.iter().find(|it| is_other(it)) {
         Some(instance) => head::summary(instance, 0),
-        None => other.get().into_any(),
+        None => other.get().unwrap_or_else(|| t.choose_instance().into()).into_any(),
     };
     let items = move || {
         let view = shown.view.read();
@@ -79,18 +74,18 @@ fn other_menu(shown: Shown, other: Memo<Option<String>>) -> AnyView {
     view! { <Menu class="switcher" button=move || (name, Icon::ChevronDown.view())>{items}</Menu> }.into_any()
 }
 
-fn changes(
-    Comparison { instances, nodes, at_least, notices }: &Comparison,
-    opened: RwSignal<Vec<String>>,
-) -> AnyView {
-    let t = use_lang();
+fn changes(comparison: &Comparison, opened: RwSignal<Vec<String>>) -> AnyView {
+    let (t, Comparison { instances, nodes, at_least, notices }) = (use_lang(), comparison);
     let (changed, same): (Vec<_>, Vec<_>) = nodes.iter().partition(|node| !node.changes.is_empty());
     let notices =
         notices.iter().map(|notice| t.notice(notice)).chain(at_least.then(|| t.comparison_at_least().into()));
     let notices: Vec<_> = notices.map(|text| banner(Tone::Warning, "", text)).collect();
     if changed.is_empty() {
-        return (notices, empty_state(Icon::Check, t.no_differences(), t.no_differences_detail(), ()))
-            .into_any();
+        let verdict = match comparison.is_conclusive() {
+            true => empty_state(Icon::Check, t.no_differences(), t.no_differences_detail(), ()),
+            false => empty_state(Icon::Warning, t.inconclusive(), t.inconclusive_detail(), ()),
+        };
+        return (notices, verdict).into_any();
     }
     let column = |Compared { instance, span_ms }: &Compared| {
         let is_told_by_cluster = instances[0].instance.cluster != instances[1].instance.cluster;
@@ -101,7 +96,7 @@ fn changes(
             .unwrap_or(format::short_id(&instance.id));
         view! { <th scope="col" class="number">{name.to_owned()} <small>{t.duration(*span_ms)}</small></th> }
     };
-    let same = (!same.is_empty()).then(|| {
+    let same = (!same.is_empty() && comparison.is_conclusive()).then(|| {
         view! { <p class="faint">{t.alike_in(&same.into_iter().map(name_of).collect::<Vec<_>>().join(", "))}</p> }
     });
     view! {
@@ -126,7 +121,7 @@ fn changes(
 fn name_of(node: &NodeChanges) -> String {
     let t = use_lang();
     let is_build = node.ids[0].as_deref() == Some(BUILD_NODE);
-    node.name.clone().unwrap_or_else(|| if is_build { t.build_log() } else { t.whole_job() }.into())
+    node.name.clone().unwrap_or_else(|| if is_build { t.build_log() } else { t.on_no_node() }.into())
 }
 
 fn group(node: &NodeChanges, instances: &[Compared; 2], opened: RwSignal<Vec<String>>) -> AnyView {
@@ -146,11 +141,16 @@ fn group(node: &NodeChanges, instances: &[Compared; 2], opened: RwSignal<Vec<Str
             <button type="button" class="link" on:click=move |_| opened.write().push(name.clone())>{t.more_changes(folded)}</button>
         }.into_any()),
     };
+    // No page shows just the lines that are on none of a chain's or an instance's nodes.
+    let all_lines = |side: usize| {
+        let page = pages[side].clone().with(Key::View, "patterns");
+        count(node.lines[side], (!node.has_parts[side]).then_some(page))
+    };
     view! {
         <tbody>
             <tr>
                 <th scope="rowgroup" colspan="2" title=name_of(node)>{name_of(node)}</th>
-                {[0, 1].map(|side| count(node.lines[side], Some(pages[side].clone().with(Key::View, "patterns"))))}
+                {[0, 1].map(all_lines)}
             </tr>
             {drawn.iter().map(|change| row(change, &pages)).collect_view()}
             {rest.map(|rest| view! { <tr><td></td><td class="muted" colspan="3">{rest}</td></tr> })}

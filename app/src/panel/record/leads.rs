@@ -1,7 +1,7 @@
 //! Where a reader goes from one record: to the lines around it, after an id in it, or to a link.
 
 use leptos::prelude::*;
-use logvane_model::Record;
+use logvane_model::{Record, query};
 
 use super::fold::fold;
 use crate::{
@@ -51,9 +51,8 @@ pub fn leads(record: &Record) -> AnyView {
 }
 
 fn ids_in(line: &str) -> Vec<&str> {
-    let words = line.split(|sign: char| !sign.is_ascii_alphanumeric() && !"-_".contains(sign));
     let mut ids = Vec::new();
-    for word in words.map(|word| word.trim_matches('-')) {
+    for word in query::whole_values(line) {
         if ID_BYTES.contains(&word.len())
             && word.contains(|sign: char| sign.is_ascii_digit())
             && !ids.contains(&word)
@@ -72,5 +71,6 @@ mod tests {
     #[test]
     fn ids_are_long_words_with_a_digit() {
         assert_eq!(ids_in("订单E-100116 of user=8841, try 3 of E-100116: failed"), ["E-100116", "8841"]);
+        assert_eq!(ids_in("eu.77-a from 10.0.0.1."), ["eu.77-a", "10.0.0.1"]);
     }
 }

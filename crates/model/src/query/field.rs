@@ -11,6 +11,7 @@ pub enum Field {
     Exception,
     Has,
     Wording,
+    Whole,
 }
 
 /// A term's text, as it was written.
@@ -39,6 +40,7 @@ impl Field {
             "exception" => Self::Exception,
             "has" => Self::Has,
             "pattern" => Self::Wording,
+            "whole" => Self::Whole,
             _ => return None,
         })
     }
@@ -59,6 +61,12 @@ impl Field {
             }
             Self::Has => (text == "stack").then_some(Expr::HasStack).ok_or(Fault::BadHas),
             Self::Wording => Ok(Expr::Wording(text.into())),
+            Self::Whole => match value {
+                // Here it is a path, such as `/tmp/`.
+                Value::Regex(regex) => Ok(Expr::Whole(format!("/{}/", regex.source))),
+                _ if text.is_empty() => Err(Fault::MissingValue),
+                _ => Ok(Expr::Whole(text.into())),
+            },
             Self::Text(field) => Ok(Expr::Field(field, value.into())),
             Self::Exception => Ok(Expr::Exception(value.into())),
         }

@@ -4,13 +4,18 @@ mod field;
 mod parser;
 #[cfg(test)]
 mod tests;
+mod whole;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Level, limits};
+use crate::{Level, PATTERN_IDS_MARK, limits};
 
 pub use field::Field;
 pub use parser::parse;
+pub use whole::{is_whole, whole_around, whole_values};
+
+/// Up to this length a search spells out the patterns that it hides. Past it, it lists their ids.
+const SPELLED_OUT_BYTES: usize = 400;
 
 /// Text as a phrase that matches just that text.
 pub fn quoted(text: &str) -> String {
@@ -20,6 +25,31 @@ pub fn quoted(text: &str) -> String {
 /// The term that finds a pattern's records.
 pub fn pattern_term(pattern: &str) -> String {
     format!("pattern:{}", quoted(pattern))
+}
+
+/// The search for a pattern's records at one level, or for those of them that name none.
+pub fn pattern_search(pattern: &str, level: Option<Level>) -> String {
+    let level =
+        level.map_or("-level:>=trace".into(), |level| format!("level:{}", level.name().to_ascii_lowercase()));
+    format!("{} {level}", pattern_term(pattern))
+}
+
+/// A search that also leaves out a listed pattern, unless it would be too long.
+pub fn hiding(search: &str, pattern: &crate::Pattern) -> Option<String> {
+    let spelled_out = narrowed(search, &format!("-({})", pattern.search));
+    let list_start = format!("-pattern:\"{PATTERN_IDS_MARK}");
+    let ends_in_list = search.rsplit(' ').next().is_some_and(|term| term.starts_with(&list_start));
+    let hiding = match search.strip_suffix('"') {
+        Some(open) if ends_in_list && !has_or(search) => format!("{open},{}\"", pattern.id),
+        _ if spelled_out.len() <= SPELLED_OUT_BYTES => spelled_out,
+        _ => narrowed(search, &format!("{list_start}{}\"", pattern.id)),
+    };
+    (hiding.len() <= limits::QUERY_BYTES).then_some(hiding)
+}
+
+/// The term for this value where it is not part of a longer one.
+pub fn whole_term(value: &str) -> String {
+    field_term("whole", value)
 }
 
 /// The term for just this text, in quotes only where it needs them.
@@ -39,13 +69,16 @@ pub fn field_term(field: &str, value: &str) -> String {
 pub fn narrowed(search: &str, term: &str) -> String {
     match search.trim() {
         "" => term.into(),
-        search if search == term || search.ends_with(&format!(" {term}")) && !search.contains("OR") => {
-            search.into()
-        }
         // Terms side by side bind tighter than `OR`.
-        search if search.split([' ', '(', ')']).any(|word| word == "OR") => format!("({search}) {term}"),
+        search if has_or(search) => format!("({search}) {term}"),
+        search if search == term || search.ends_with(&format!(" {term}")) => search.into(),
         search => format!("{search} {term}"),
     }
+}
+
+/// Outside any brackets and quotes.
+fn has_or(search: &str) -> bool {
+    search.contains("OR") && matches!(parse(search), Ok(Expr::Any(_)))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +89,8 @@ pub enum Expr {
     Not(Box<Expr>),
     /// A substring of the message, in any case.
     Text(String),
+    /// The same, where it is not part of a longer value.
+    Whole(String),
     /// A regular expression found in the message.
     Regex(Regex),
     Level(Comparison, Level),
@@ -64,8 +99,19 @@ pub enum Expr {
     /// A class named as an exception in the message.
     Exception(Pattern),
     HasStack,
-    /// The wording of the message's first line, as a list of patterns gives it.
+    /// The wording of the message's first line, as a list of patterns gives it; or patterns by their ids.
     Wording(String),
+}
+
+impl Expr {
+    /// Whether it looks for something, and does not just leave records out.
+    pub fn seeks(&self) -> bool {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::seeks),
+            Self::Not(_) => false,
+            _ => true,
+        }
+    }
 }
 
 /// A regular expression, with its place in the search in case it does not compile.

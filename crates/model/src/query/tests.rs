@@ -135,3 +135,41 @@ fn a_term_narrows_any_search_and_finds_just_its_value() {
         assert_eq!(parse(&field_term("thread", value)), Ok(expected));
     }
 }
+
+#[test]
+fn a_value_is_whole_unless_it_goes_on() {
+    let is_whole_in = |line: &str| {
+        let start = line.find("1234").unwrap();
+        is_whole(line, &(start..start + 4))
+    };
+    for line in
+        ["1234", "id=1234,", "订单1234已付", "order 1234.", "[1234]", "a -1234- b", "/1234/", "1234...x"]
+    {
+        assert!(is_whole_in(line), "{line}");
+    }
+    for line in ["12349", "11234", "A-1234", "1234-5", "1234.5", "0.1234", "x_1234", "1234ms", "д1234"] {
+        assert!(!is_whole_in(line), "{line}");
+    }
+    assert_eq!(whole_around("单 A-12.x3, b", 6..7), 4..11);
+    assert_eq!(Vec::from_iter(whole_values("订单E-1已付 to 10.0.0.1:80.")), ["E-1", "to", "10.0.0.1", "80"]);
+    for value in ["A-1234", "a b", "/tmp/", "a*"] {
+        reads(&whole_term(value), Whole(value.into()));
+    }
+    fails("whole:", Fault::MissingValue, "whole:");
+}
+
+#[test]
+fn hundreds_of_patterns_are_hidden_and_the_search_never_grows_too_long() {
+    let pattern = |number: usize| crate::Pattern {
+        id: format!("2{number:010}"),
+        search: pattern_search(&format!("a OR b {}", "x".repeat(number + 60)), None),
+        ..crate::Pattern::default()
+    };
+    let (mut search, mut hidden) = ("-a OR -b".to_owned(), 0);
+    while let Some(longer) = hiding(&search, &pattern(hidden)) {
+        assert!(!parse(&longer).unwrap().seeks(), "{longer}");
+        (search, hidden) = (longer, hidden + 1);
+    }
+    assert!(hidden > 300 && search.starts_with("(-a OR -b) -(pattern:\"a OR b x"), "{hidden}: {search}");
+    assert!(parse("-a b").unwrap().seeks());
+}

@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use logvane_model::Level;
-
 use super::{Token, tokens};
 
 /// Two different words in one place are more likely two statements than one with a variable.
@@ -18,13 +16,12 @@ pub struct Group {
     pub members: Vec<usize>,
 }
 
-/// Takes different wordings, each with its gravest level. The result does not depend on their order.
-pub fn group(wordings: &[(&str, Option<Level>)]) -> Vec<Group> {
-    let wordings: Vec<_> =
-        wordings.iter().map(|(text, level)| (Vec::from_iter(tokens(text)), *level)).collect();
+/// Takes different wordings of one level. The result does not depend on their order.
+pub fn group(wordings: &[&str]) -> Vec<Group> {
+    let wordings: Vec<_> = wordings.iter().map(|text| Vec::from_iter(tokens(text))).collect();
     // Only wordings with the same gaps in the same places can share a pattern.
     let mut frames: HashMap<Vec<Token<'_>>, Vec<usize>> = HashMap::new();
-    for (index, (tokens, _)) in wordings.iter().enumerate() {
+    for (index, tokens) in wordings.iter().enumerate() {
         let frame =
             tokens.iter().map(|token| if let Token::Gap(_) = token { *token } else { Token::AnyWord });
         frames.entry(frame.collect()).or_default().push(index);
@@ -32,22 +29,20 @@ pub fn group(wordings: &[(&str, Option<Level>)]) -> Vec<Group> {
     let mut groups = Vec::new();
     for members in frames.into_values() {
         let patterns = widen(members.iter().map(|index| wordings[*index].clone()).collect());
-        groups.extend(gather(&patterns, &members, |index| &wordings[index].0));
+        groups.extend(gather(&patterns, &members, |index| &wordings[index]));
     }
     groups.sort_unstable_by(|a, b| a.pattern.cmp(&b.pattern));
     groups
 }
 
-type Leveled<'a> = (Vec<Token<'a>>, Option<Level>);
-
 /// Opens one place after another, for as long as that joins any.
-fn widen(mut patterns: Vec<Leveled<'_>>) -> Vec<Vec<Token<'_>>> {
-    let places = patterns.first().map_or(0, |(tokens, _)| tokens.len());
+fn widen(mut patterns: Vec<Vec<Token<'_>>>) -> Vec<Vec<Token<'_>>> {
+    let places = patterns.first().map_or(0, Vec::len);
     let mut before = usize::MAX;
     while (LEAST_VARIANTS..before).contains(&patterns.len()) {
         before = patterns.len();
         for place in 0..places {
-            if patterns.iter().any(|(tokens, _)| tokens[place] != patterns[0].0[place]) {
+            if patterns.iter().any(|tokens| tokens[place] != patterns[0][place]) {
                 patterns = open(patterns, place);
             }
         }
@@ -56,15 +51,15 @@ fn widen(mut patterns: Vec<Leveled<'_>>) -> Vec<Vec<Token<'_>>> {
 }
 
 /// Words that vary together, such as a city and its country, never differ in just one place.
-fn open_together(patterns: Vec<Leveled<'_>>) -> Vec<Vec<Token<'_>>> {
+fn open_together(patterns: Vec<Vec<Token<'_>>>) -> Vec<Vec<Token<'_>>> {
     let mut families: HashMap<_, Vec<_>> = HashMap::new();
-    for (tokens, level) in patterns {
+    for tokens in patterns {
         let first = tokens.iter().position(|token| matches!(token, Token::Word(_)));
         let is_fixed = |(place, token): &(usize, Token<'_>)| {
             Some(*place) == first || matches!(token, Token::Word(word) if tells_apart(word))
         };
         let fixed: Vec<_> = tokens.iter().copied().enumerate().filter(is_fixed).collect();
-        families.entry((fixed, level)).or_default().push(tokens);
+        families.entry(fixed).or_default().push(tokens);
     }
     let joined = |family: Vec<Vec<_>>| {
         let varies = |place: &usize| family.iter().any(|tokens| tokens[*place] != family[0][*place]);
@@ -81,23 +76,23 @@ fn fixed_words(tokens: &[Token<'_>]) -> usize {
     tokens.iter().filter(|token| matches!(token, Token::Word(_))).count()
 }
 
-fn open(patterns: Vec<Leveled<'_>>, place: usize) -> Vec<Leveled<'_>> {
+fn open(patterns: Vec<Vec<Token<'_>>>, place: usize) -> Vec<Vec<Token<'_>>> {
     let (mut kept, mut variants) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-    for (mut tokens, level) in patterns {
+    for mut tokens in patterns {
         match tokens[place] {
-            Token::Word(word) if tells_apart(word) => kept.push((tokens, level)),
+            Token::Word(word) if tells_apart(word) => kept.push(tokens),
             token => {
                 tokens[place] = Token::AnyWord;
-                variants.entry((tokens, level)).or_default().push(token);
+                variants.entry(tokens).or_default().push(token);
             }
         }
     }
-    for ((tokens, level), words) in variants {
+    for (tokens, words) in variants {
         let fixed = fixed_words(&tokens);
         if words.contains(&Token::AnyWord) || (words.len() >= LEAST_VARIANTS && fixed >= LEAST_FIXED_WORDS) {
-            kept.push((tokens, level));
+            kept.push(tokens);
         } else {
-            let with = |word| ([&tokens[..place], &[word], &tokens[place + 1..]].concat(), level);
+            let with = |word| [&tokens[..place], &[word], &tokens[place + 1..]].concat();
             kept.extend(words.into_iter().map(with));
         }
     }

@@ -4,12 +4,16 @@
 //! that may also have [`ANY_WORD`]. Both are plain text.
 
 mod grouping;
+mod id;
+mod standouts;
 #[cfg(test)]
 mod tests;
 
 use logvane_model::{ANY_WORD, VARIABLE};
 
 pub use grouping::{Group, group};
+pub use id::{PatternIds, pattern_id};
+pub use standouts::{changed_words, split_at_rare_words};
 
 /// A wording ends after this many words and gaps, or bytes, so that it fits in a search.
 const MOST_TOKENS: usize = 96;

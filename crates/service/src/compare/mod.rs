@@ -1,6 +1,7 @@
 //! Two instances side by side: for each node, the patterns and problems that are new, gone, or much
 //! more or less frequent.
 
+mod baseline;
 mod trend;
 mod units;
 
@@ -13,8 +14,9 @@ use std::{
 
 use logvane_model::{
     Change, Compared, Comparison, Error, Level, LogFilter, NodeChanges, Notice, Result, SPARKLINE_STEPS,
-    Time, query,
+    Time, Trend, query,
 };
+use logvane_parse::wording;
 use logvane_store::{StreamId, Usage, Wordings};
 
 use self::{
@@ -23,7 +25,7 @@ use self::{
 };
 use crate::{
     Caller, Core, Right, Service,
-    instances::Placement,
+    instances::{Placement, Target},
     logs::{Selection, patterns_of},
     problems::Occurrences,
 };
@@ -35,6 +37,7 @@ struct Side {
     placement: Arc<Placement>,
     span: Range<Time>,
     wordings: Wordings,
+    lines: HashMap<StreamId, u64>,
     occurrences: Arc<Occurrences>,
 }
 
@@ -43,7 +46,7 @@ struct Side {
 enum Topic<'a> {
     /// By its signature.
     Problem(&'a Arc<str>),
-    Pattern(&'a String),
+    Pattern(Option<Level>, String),
 }
 
 #[derive(Default)]
@@ -52,14 +55,18 @@ struct Said<'a> {
     topics: BTreeMap<Topic<'a>, [Usage; 2]>,
 }
 
+/// What each part of the graph says with one wording, in each instance.
+type Uses = BTreeMap<Unit, [Usage; 2]>;
+
 impl Service {
-    /// How `instance` differs from `other`.
+    /// How `instance` differs from `other` or, if that is empty, from the likeliest instance of its pipeline.
     pub async fn compare(&self, caller: &Caller, instance: &str, other: &str) -> Result<Comparison> {
         caller.require(Right::Read)?;
-        let [ours, theirs] =
-            [instance, other].map(|id| LogFilter { instance: Some(id.into()), ..LogFilter::default() });
-        self.reading(ours, true, move |core, selection| {
-            let mut other = Selection::new(core, &theirs)?;
+        let all_of = |id: &str| LogFilter { instance: Some(id.into()), ..LogFilter::default() };
+        let (instance, other) = (instance.to_owned(), other.to_owned());
+        self.reading(all_of(&instance), true, move |core, selection| {
+            let other = if other.is_empty() { core.likeliest_other(&instance)? } else { other };
+            let mut other = Selection::new(core, &all_of(&other))?;
             other.cancel = selection.cancel.clone();
             Ok(core.compare([&Side::read(core, selection)?, &Side::read(core, &other)?]))
         })
@@ -70,8 +77,12 @@ impl Service {
 impl Side {
     fn read(core: &Arc<Core>, selection: &Selection) -> Result<Self> {
         let placement = selection.placement().ok_or(Error::invalid("give the ids of two instances"))?;
-        let (wordings, span) = selection.wordings()?;
-        Ok(Self { occurrences: core.occurrences_of(&placement.entry)?, placement, span, wordings })
+        let (wordings, span) = core.wordings(selection)?;
+        let mut lines = HashMap::new();
+        for (((stream, _), _), usage) in &wordings.usages {
+            *lines.entry(*stream).or_default() += usage.levels.total();
+        }
+        Ok(Self { occurrences: core.occurrences_of(&placement.entry)?, placement, span, wordings, lines })
     }
 
     fn notices(&self) -> impl Iterator<Item = Notice> {
@@ -84,6 +95,16 @@ impl Side {
             .chain(is_silent.then_some(Notice::NothingToCompare { instance }))
     }
 
+    /// The lines that selecting a node or a chain gives or, with no id, the whole instance.
+    fn lines_at(&self, id: Option<&str>) -> u64 {
+        let placement = &self.placement;
+        let targets = id.map_or(vec![Target::Instance], |id| placement.targets(id));
+        let selected = placement
+            .streams()
+            .filter(|it| targets.iter().any(|target| placement.includes(target, &it.owner, &it.place)));
+        selected.filter_map(|stream| self.lines.get(&StreamId::of(&stream))).sum()
+    }
+
     fn span_ms(&self) -> i64 {
         self.span.end.millis() - self.span.start.millis()
     }
@@ -92,7 +113,7 @@ impl Side {
 impl Core {
     fn compare(&self, sides: [&Side; 2]) -> Comparison {
         let units = Units::of(sides.map(|side| &*side.placement));
-        let patterns = patterns_of(sides.map(|side| &side.wordings));
+        let mut uses = HashMap::<_, Uses>::new();
         let mut all: BTreeMap<Unit, Said<'_>> = BTreeMap::new();
         for (number, side) in sides.into_iter().enumerate() {
             let placement = &side.placement;
@@ -101,13 +122,10 @@ impl Core {
                 (StreamId::of(&stream), units.at(number, &spot))
             };
             let unit_of: HashMap<_, _> = placement.streams().map(unit_of).collect();
-            for ((stream, wording), usage) in &side.wordings.usages {
-                let said = all.entry(unit_of.get(stream).cloned().unwrap_or(Unit::Unplaced)).or_default();
-                said.lines[number] += usage.levels.total();
-                for pattern in &patterns.fitting[wording] {
-                    said.topics.entry(Topic::Pattern(&patterns.texts[*pattern])).or_default()[number] +=
-                        *usage;
-                }
+            for (((stream, level), wording), usage) in &side.wordings.usages {
+                let unit = unit_of.get(stream).cloned().unwrap_or(Unit::Unplaced);
+                all.entry(unit.clone()).or_default().lines[number] += usage.levels.total();
+                uses.entry((*level, &**wording)).or_default().entry(unit).or_default()[number] += *usage;
             }
             for occurrence in &side.occurrences.list {
                 let spot =
@@ -122,6 +140,17 @@ impl Core {
                 } else {
                     Level::Error
                 })) += 1;
+            }
+        }
+        for family in patterns_of(sides.map(|side| &side.wordings)) {
+            let mut by_unit = BTreeMap::<_, Vec<_>>::new();
+            for wording in family.wordings {
+                for (unit, usages) in &uses[&(family.level, wording)] {
+                    by_unit.entry(unit).or_default().push((wording, usages));
+                }
+            }
+            for (unit, wordings) in by_unit {
+                all.entry(unit.clone()).or_default().add_pattern(family.level, &family.text, &wordings);
             }
         }
 
@@ -142,13 +171,30 @@ impl Core {
     }
 }
 
+impl Said<'_> {
+    /// Also adds a narrower pattern for each word in it that has changed.
+    fn add_pattern(&mut self, level: Option<Level>, pattern: &str, wordings: &[(&str, &[Usage; 2])]) {
+        let lines: Vec<_> =
+            wordings.iter().map(|(text, usages)| (*text, usages.map(|usage| usage.levels.total()))).collect();
+        let whole = wording::Group { pattern: pattern.into(), members: Vec::from_iter(0..wordings.len()) };
+        for group in wording::changed_words(pattern, &lines).into_iter().chain([whole]) {
+            let mut sums = [Usage::default(); 2];
+            for (_, [ours, theirs]) in group.members.iter().map(|member| wordings[*member]) {
+                sums[0] += *ours;
+                sums[1] += *theirs;
+            }
+            self.topics.insert(Topic::Pattern(level, group.pattern), sums);
+        }
+    }
+}
+
 fn changes_of(unit: Unit, said: Said<'_>, units: &Units, sides: [&Side; 2]) -> NodeChanges {
     let change = |(topic, usages): (Topic<'_>, [Usage; 2])| {
         let trend = trend(&usages, sides.map(Side::span_ms))?;
-        let (text, search) = match topic {
-            Topic::Pattern(text) => (text.clone(), Some(query::pattern_term(text))),
+        let (text, search) = match &topic {
+            Topic::Pattern(level, text) => (text.clone(), Some(query::pattern_search(text, *level))),
             Topic::Problem(signature) => {
-                let kind = sides.iter().find_map(|side| side.occurrences.kinds.get(signature))?;
+                let kind = sides.iter().find_map(|side| side.occurrences.kinds.get(*signature))?;
                 (kind.failure.headline.clone(), kind.is_logged.then(|| kind.search.clone()))
             }
         };
@@ -161,15 +207,26 @@ fn changes_of(unit: Unit, said: Said<'_>, units: &Units, sides: [&Side; 2]) -> N
     changes.sort_by_key(gravity);
     let unlisted = changes.drain(changes.len().min(LISTED_CHANGES)..).len();
     let ids = units.ids(&unit);
+    let has_parts = [0, 1].map(|side| match unit {
+        Unit::Chain(_) | Unit::Unplaced => sides[side].lines_at(ids[side].as_deref()) > said.lines[side],
+        Unit::Node(_) | Unit::Build => false,
+    });
     let name = match unit {
         Unit::Node((name, _)) | Unit::Chain((name, _)) => Some(name),
         Unit::Build | Unit::Unplaced => None,
     };
-    NodeChanges { name, ids, lines: said.lines, changes, unlisted }
+    NodeChanges { name, ids, lines: said.lines, has_parts, changes, unlisted }
 }
 
-/// The gravest sorts first: problems, then by level, then what has grown, then the larger difference.
+/// The gravest sorts first: what has grown, then problems, then by level, then what is new, then the
+/// larger difference.
 fn gravity(change: &Change) -> impl Ord + use<> {
     let (level, [ours, theirs]) = (change.level.unwrap_or(Level::Info), change.counts);
-    (!change.is_problem, Reverse(level), change.trend, Reverse(ours.abs_diff(theirs)))
+    (
+        change.trend >= Trend::Gone,
+        !change.is_problem,
+        Reverse(level),
+        change.trend,
+        Reverse(ours.abs_diff(theirs)),
+    )
 }

@@ -21,7 +21,8 @@ const STEPS: [(i64, &[i64]); 4] = [
 ];
 
 impl Service {
-    /// At most `buckets` bars over the filter's times. An open end is that of the selected records.
+    /// At most `buckets` bars over the filter's times. An open end is that of the selected records,
+    /// but for far outliers.
     pub async fn histogram(
         &self,
         caller: &Caller,
@@ -35,7 +36,8 @@ impl Service {
         }
         self.searching(filter, move |core, selection| {
             let mut search = selection.search()?;
-            search.times = selection.span(&search, limits::FLUME_COUNT_ROWS)?;
+            let scale = core.scale(&search)?;
+            search.times = scale.times;
             let step = step_for(&search.times, buckets);
             let tally = core.store.tally(&search, Some(step), limits::FLUME_COUNT_ROWS)?;
             let bucket = |number| {
@@ -47,7 +49,7 @@ impl Service {
                 step_ms: step,
                 buckets: steps_over(&search.times, step).map(bucket).collect(),
                 at_least: tally.at_least,
-                notices: selection.notices(tally.notices.clone()),
+                notices: selection.notices([tally.notices.clone(), scale.notices].concat()),
             })
         })
         .await

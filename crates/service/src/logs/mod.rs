@@ -6,6 +6,7 @@ mod histogram;
 mod hits;
 mod patterns;
 mod progress;
+mod scale;
 mod selection;
 mod tail;
 mod turns;
@@ -17,6 +18,7 @@ use logvane_model::{Count, Error, LogFilter, LogPage, Order, PageRequest, Record
 
 pub(crate) use patterns::patterns_of;
 pub(crate) use progress::ProgressCache;
+pub(crate) use scale::may_have_outliers;
 pub use tail::Tail;
 pub(crate) use turns::Turns;
 

@@ -1,69 +1,74 @@
-//! The selected lines, grouped by their wording.
+//! The selected lines, grouped by their level and wording.
 
-use std::{cmp::Reverse, collections::HashMap, sync::Arc};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
-use logvane_model::{LevelCounts, LogFilter, Pattern, PatternList, Result, limits};
-use logvane_parse::wording;
+use logvane_model::{Level, LogFilter, Pattern, PatternList, Result, limits, query};
+use logvane_parse::wording::{self, Group};
 use logvane_store::{Usage, Wordings};
 
 use crate::{Caller, Right, Service};
 
-/// Patterns, and for each wording those that it fits.
-pub struct Patterns<'a> {
-    pub texts: Vec<String>,
-    pub fitting: HashMap<&'a Arc<str>, Vec<usize>>,
+/// A pattern at one level, and the wordings that fit it.
+pub struct Family<'a> {
+    pub level: Option<Level>,
+    pub text: String,
+    pub wordings: Vec<&'a str>,
 }
 
 /// One set of patterns for all of these, so that their counts can be compared.
-pub fn patterns_of<'a>(all: impl IntoIterator<Item = &'a Wordings>) -> Patterns<'a> {
-    let mut levels: HashMap<_, LevelCounts> = HashMap::new();
-    for ((_, wording), usage) in all.into_iter().flat_map(|wordings| &wordings.usages) {
-        *levels.entry(wording).or_default() += usage.levels;
+pub fn patterns_of<'a>(all: impl IntoIterator<Item = &'a Wordings>) -> Vec<Family<'a>> {
+    let mut by_level = BTreeMap::<_, BTreeSet<&str>>::new();
+    for ((_, level), wording) in all.into_iter().flat_map(|wordings| wordings.usages.keys()) {
+        by_level.entry(*level).or_default().insert(wording);
     }
-    let (keys, wordings): (Vec<_>, Vec<_>) =
-        levels.into_iter().map(|(wording, levels)| (wording, (&**wording, levels.gravest()))).unzip();
-    let mut patterns = Patterns { texts: Vec::new(), fitting: HashMap::new() };
-    for group in wording::group(&wordings) {
-        for member in group.members {
-            patterns.fitting.entry(keys[member]).or_default().push(patterns.texts.len());
-        }
-        patterns.texts.push(group.pattern);
+    let mut families = Vec::new();
+    for (level, wordings) in by_level {
+        let wordings = Vec::from_iter(wordings);
+        families
+            .extend(wording::group(&wordings).into_iter().map(|group| Family::of(group, level, &wordings)));
     }
-    patterns
+    families
+}
+
+impl<'a> Family<'a> {
+    fn of(Group { pattern, members }: Group, level: Option<Level>, wordings: &[&'a str]) -> Self {
+        Self { level, text: pattern, wordings: members.into_iter().map(|member| wordings[member]).collect() }
+    }
 }
 
 impl Service {
     pub async fn patterns(&self, caller: &Caller, filter: LogFilter) -> Result<PatternList> {
         caller.require(Right::Read)?;
-        self.reading(filter, true, |_, selection| {
-            let (wordings, span) = selection.wordings()?;
-            let Patterns { texts, fitting } = patterns_of([&wordings]);
-
-            let mut usages = vec![Usage::default(); texts.len()];
-            for ((_, wording), usage) in &wordings.usages {
-                fitting[wording].iter().for_each(|pattern| usages[*pattern] += *usage);
+        self.reading(filter, true, |core, selection| {
+            let (wordings, span) = core.wordings(selection)?;
+            let mut usages = BTreeMap::<_, Usage>::new();
+            for (((_, level), wording), usage) in &wordings.usages {
+                *usages.entry((*level, &**wording)).or_default() += *usage;
             }
-            let mut ranking = Vec::from_iter(0..texts.len());
-            ranking.sort_by_cached_key(|pattern| Reverse(usages[*pattern].levels.total()));
-            ranking.truncate(limits::LISTED_PATTERNS);
-            let mut is_listed = vec![false; texts.len()];
-            ranking.iter().for_each(|pattern| is_listed[*pattern] = true);
-
-            let (mut total, mut unlisted) = (wordings.ungrouped, wordings.ungrouped);
-            for ((_, wording), usage) in &wordings.usages {
-                total += usage.levels.total();
-                if !fitting[wording].iter().any(|pattern| is_listed[*pattern]) {
-                    unlisted += usage.levels.total();
-                }
-            }
-            let pattern = |number: usize| {
-                let Usage { levels, sparkline } = usages[number];
-                Pattern { text: texts[number].clone(), levels, sparkline: sparkline.into() }
+            let lines_in = |usages: &Usages<'_>| {
+                wordings.ungrouped + usages.values().map(|usage| usage.levels.total()).sum::<u64>()
             };
+            let total = lines_in(&usages);
+
+            let mut patterns = Vec::new();
+            for (Family { level, text, wordings }, usage) in listed(patterns_of([&wordings]), &usages) {
+                wordings.into_iter().for_each(|wording| _ = usages.remove(&(level, wording)));
+                patterns.push(Pattern {
+                    id: wording::pattern_id(&text, level),
+                    search: query::pattern_search(&text, level),
+                    text,
+                    level,
+                    levels: usage.levels,
+                    sparkline: usage.sparkline.into(),
+                });
+            }
             Ok(PatternList {
-                patterns: ranking.into_iter().map(pattern).collect(),
+                patterns,
                 total,
-                unlisted,
+                unlisted: lines_in(&usages),
                 from: span.start,
                 to: span.end,
                 at_least: wordings.at_least || wordings.ungrouped > 0,
@@ -72,4 +77,28 @@ impl Service {
         })
         .await
     }
+}
+
+type Usages<'a> = BTreeMap<(Option<Level>, &'a str), Usage>;
+
+/// The rows of a list, the most frequent first.
+fn listed<'a>(families: Vec<Family<'a>>, usages: &Usages<'a>) -> Vec<(Family<'a>, Usage)> {
+    let mut rows = Vec::new();
+    for Family { level, text, wordings } in families {
+        let lines = Vec::from_iter(wordings.iter().map(|it| (*it, usages[&(level, *it)].levels.total())));
+        for group in wording::split_at_rare_words(&text, &lines) {
+            let (family, mut usage) = (Family::of(group, level, &wordings), Usage::default());
+            family.wordings.iter().for_each(|wording| usage += usages[&(level, *wording)]);
+            rows.push((family, usage));
+        }
+    }
+    let by_frequency = |(_, usage): &(Family<'_>, Usage)| Reverse(usage.levels.total());
+    rows.sort_by_cached_key(by_frequency);
+    if rows.len() > limits::LISTED_PATTERNS {
+        // Half of the places go to the gravest, so that chatter does not push out a rare error.
+        rows[limits::LISTED_PATTERNS / 2..].sort_by_key(|(family, _)| Reverse(family.level));
+        rows.truncate(limits::LISTED_PATTERNS);
+        rows.sort_by_cached_key(by_frequency);
+    }
+    rows
 }

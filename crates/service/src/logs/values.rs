@@ -23,7 +23,8 @@ impl Service {
         holding: &str,
     ) -> Result<Vec<FieldValue>> {
         caller.require(Right::Read)?;
-        let named = Field::named(field).filter(|field| !matches!(field, Field::Has | Field::Wording));
+        let named =
+            Field::named(field).filter(|field| !matches!(field, Field::Has | Field::Wording | Field::Whole));
         if named.is_none() && field != "mdc" {
             return Err(Error::invalid(format!(
                 "`{field}` is not a field with values; give one such as logger, thread, exception, mdc or mdc.KEY"

@@ -7,16 +7,23 @@ mod timeline;
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
+    ops::Range,
     sync::Arc,
 };
 
 use logvane_model::{
-    Error, LogFilter, Problem, ProblemFilter, ProblemList, ProblemPlace, Result, SPARKLINE_STEPS, Time,
+    Error, LogFilter, Notice, Problem, ProblemFilter, ProblemList, ProblemPlace, Reason, Result,
+    SPARKLINE_STEPS, Time,
 };
+use logvane_store::Search;
 
 pub(crate) use occurrences::Occurrences;
 
-use crate::{Caller, Core, Right, Service, instances::Entry};
+use crate::{
+    Caller, Core, Right, Service,
+    instances::{Entry, Placement, Target},
+    logs::may_have_outliers,
+};
 
 const PIPELINE_INSTANCES: usize = 20;
 /// Earlier instances that a problem must be absent from to be new.
@@ -39,7 +46,10 @@ impl Service {
                 .as_ref()
                 .map_or(family.iter().copied().take(PIPELINE_INSTANCES).collect(), |entry| vec![entry]);
             let Some(newest) = shown.first() else {
-                return Err(Error::not_found("no pipeline has that name; `logvane instances` lists them"));
+                let error = Error::not_found("no pipeline has that name; `logvane instances` lists them");
+                return Err(error
+                    .because(Reason::NoSuchPipeline)
+                    .about(pipeline.as_deref().unwrap_or_default()));
             };
             // A deploy that never had a job had no chance to show a problem.
             let earlier = family
@@ -65,7 +75,9 @@ impl Core {
             !instance.stale && instance.state.is_some_and(|state| !state.is_final())
         });
         let from = shown.iter().filter_map(|entry| entry.started).fold(first, Time::min);
-        let to = if is_running { Time::now().max(last) } else { last }.plus_millis(1);
+        let (Range { start: from, end }, notices) =
+            self.without_outliers(shown, from..last.plus_millis(1))?;
+        let to = if is_running { Time::now().max(end) } else { end };
 
         let before = load(earlier)?;
         let mut groups: BTreeMap<&str, Group> = BTreeMap::new();
@@ -93,13 +105,30 @@ impl Core {
                 });
                 let step = (occurrence.time.millis() - from.millis()) * SPARKLINE_STEPS as i64
                     / (to.millis() - from.millis());
-                group.add(&entry.id, occurrence, step as usize);
+                group.add(&entry.id, occurrence, step.clamp(0, SPARKLINE_STEPS as i64 - 1) as usize);
             }
         }
         let mut problems: Vec<_> = groups.into_values().map(Group::finish).collect();
         problems
             .sort_by_key(|problem| (problem.failures == 0, Reverse(problem.count), Reverse(problem.last)));
-        Ok(ProblemList { problems, from, to, at_least: all.iter().any(|of| of.at_least) })
+        Ok(ProblemList { problems, from, to, at_least: all.iter().any(|of| of.at_least), notices })
+    }
+
+    /// Narrows times to those of the instances' lines, if some of those are dated far from the rest.
+    fn without_outliers(
+        self: &Arc<Self>,
+        shown: &[&Arc<Entry>],
+        times: Range<Time>,
+    ) -> Result<(Range<Time>, Vec<Notice>)> {
+        if !may_have_outliers(&times) {
+            return Ok((times, Vec::new()));
+        }
+        let mut scope = Vec::new();
+        for entry in shown {
+            scope.extend(Placement::load(&self.store, Arc::clone(entry))?.scope(&[Target::Instance]));
+        }
+        let scale = self.scale(&Search::of(scope))?;
+        Ok((if scale.notices.is_empty() { times } else { scale.times }, scale.notices))
     }
 }
 

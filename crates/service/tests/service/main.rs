@@ -1,9 +1,11 @@
 //! The service on an embedded store, with a scripted Flink for states that a real one cannot hold still in.
 
 mod clusters;
+mod comparing;
 mod debug;
 mod deploys;
 mod flink;
+mod following;
 mod instances;
 mod logs;
 mod problems;

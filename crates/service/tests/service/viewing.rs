@@ -6,12 +6,17 @@ use serde_json::json;
 
 use crate::*;
 
-fn line(whereabouts: &str, second: u64, level: &str, message: &str) -> String {
+pub fn line(whereabouts: &str, second: u64, level: &str, message: &str) -> String {
     let time = 1_577_959_200_000 + second * 1000;
     format!("{whereabouts}.{time}.1 2020-01-02 10:00:00.000 [main] {level}  demo.Job{level} L:1 -{message}\n")
 }
 
-fn searching(instance: &str, search: &str) -> LogFilter {
+/// A word with no digit, for numbers below 676.
+pub fn word(number: u32) -> String {
+    String::from_iter([number / 26, number % 26].map(|at| char::from(b'a' + at as u8)))
+}
+
+pub fn searching(instance: &str, search: &str) -> LogFilter {
     LogFilter { instance: Some(instance.into()), q: Some(search.into()), ..LogFilter::default() }
 }
 
@@ -67,8 +72,6 @@ async fn each_pattern_counts_what_its_search_finds() {
 #[tokio::test(flavor = "multi_thread")]
 async fn past_the_limit_patterns_are_unlisted_and_not_lost() {
     let setup = Setup::watching(&[]).await;
-    let word =
-        |number: u32| String::from_iter([number / 26, number % 26].map(|at| char::from(b'a' + at as u8)));
     setup.import(&Vec::from_iter((0..600).map(|number| line("run.1", 0, "INFO", &word(number)))));
     let list = setup.service.patterns(ME, LogFilter::default()).await.unwrap();
     assert_eq!((list.patterns.len(), list.unlisted, list.total), (500, 100, 600));

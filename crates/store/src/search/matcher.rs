@@ -4,7 +4,10 @@ use logvane_model::{
     Level, LevelCounts,
     query::{self, Comparison, Expr, Fault, NumberField, Pattern, QueryError, TextField},
 };
-use logvane_parse::{Origin, Site, Trace, exception_classes};
+use logvane_parse::{
+    Origin, Site, Trace, exception_classes,
+    wording::{PatternIds, fits},
+};
 use regex::{Regex, escape};
 
 use super::{
@@ -36,6 +39,7 @@ enum Test {
     Exception(Regex),
     HasStack,
     Wording(String),
+    WordingIds(PatternIds),
 }
 
 impl Default for Matcher {
@@ -105,6 +109,7 @@ impl Test {
             Expr::Not(inner) => Self::Not(Box::new(Self::compile(inner)?)),
             Expr::Text(text) if text.is_empty() => Self::All(Vec::new()),
             Expr::Text(text) => Self::Text(TextTest::new(generated(&escape(text))?)),
+            Expr::Whole(text) => Self::Text(TextTest::whole(generated(&escape(text))?)),
             Expr::Regex(regex) => Self::Text(TextTest::new(written(regex)?)),
             Expr::Level(comparison, level) => Self::Level(*comparison, *level),
             Expr::Number(field, comparison, bound) => Self::Number(*field, *comparison, *bound),
@@ -118,8 +123,22 @@ impl Test {
             }
             Expr::Exception(pattern) => Self::Exception(field_regex(pattern, CLASS_NAME)?),
             Expr::HasStack => Self::HasStack,
-            Expr::Wording(pattern) => Self::Wording(pattern.clone()),
+            Expr::Wording(pattern) => match PatternIds::by_level(pattern) {
+                Some(levels) => {
+                    let of_level = |(level, ids)| Self::All(vec![Self::at(level), Self::WordingIds(ids)]);
+                    Self::Any(levels.into_iter().map(of_level).collect())
+                }
+                None => Self::Wording(pattern.clone()),
+            },
         })
+    }
+
+    /// The records of just this level, or those that name none.
+    fn at(level: Option<Level>) -> Self {
+        match level {
+            Some(level) => Self::Level(Comparison::Equal, level),
+            None => Self::Not(Box::new(Self::Level(Comparison::AtLeast, Level::Trace))),
+        }
     }
 
     fn find_text(&self, message: &str, is_wanted: bool, spans: &mut Vec<[usize; 2]>) {
@@ -129,8 +148,9 @@ impl Test {
             }
             Self::Not(test) => test.find_text(message, !is_wanted, spans),
             Self::Text(test) if is_wanted => {
-                let found = test.regex.find_iter(message).filter(|found| !found.is_empty());
-                spans.extend(found.take(MOST_HIGHLIGHTS).map(|found| [found.start(), found.end()]));
+                spans.extend(
+                    test.matches(message).take(MOST_HIGHLIGHTS).map(|found| [found.start, found.end]),
+                );
             }
             _ => {}
         }
@@ -142,7 +162,7 @@ impl Test {
             Self::All(tests) | Self::Any(tests) => tests.iter().map(Self::cost).max().unwrap_or(0),
             Self::Not(test) => test.cost(),
             Self::Level(..) | Self::Number(..) | Self::Field(..) | Self::HasStack => 0,
-            Self::Exception(_) | Self::Wording(_) => 1,
+            Self::Exception(_) | Self::Wording(_) | Self::WordingIds(_) => 1,
             Self::Text(_) => 2,
         }
     }
@@ -198,7 +218,8 @@ impl Test {
                 keep_by_index(&mut candidates, passing, || rows.origin_of())?;
             }
             Self::Text(test) => test.keep_matching(rows, &mut candidates)?,
-            Self::Wording(pattern) => keep_fitting(pattern, rows, &mut candidates)?,
+            Self::Wording(pattern) => keep_fitting(|wording| fits(pattern, wording), rows, &mut candidates)?,
+            Self::WordingIds(ids) => keep_fitting(|wording| ids.fits(wording), rows, &mut candidates)?,
             Self::Exception(regex) => {
                 self.keep_shapes(rows, &mut candidates)?;
                 keep_by_message(rows, &mut candidates, |messages, row| {

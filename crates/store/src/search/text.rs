@@ -1,6 +1,9 @@
 //! Looks for text or a regex in a block's messages, and rebuilds only the ones that can match.
 
-use logvane_parse::wording::{fits, wording_of};
+use std::ops::Range;
+
+use logvane_model::query::is_whole;
+use logvane_parse::wording::wording_of;
 use regex::Regex;
 
 use super::clues::{Branch, Clues};
@@ -15,8 +18,10 @@ const FOLD_INTO_ASCII: [char; 2] = ['\u{212a}', '\u{17f}'];
 
 #[derive(Debug)]
 pub(super) struct TextTest {
-    pub regex: Regex,
+    regex: Regex,
     clues: Clues,
+    /// A match counts only where it is not part of a longer value.
+    must_be_whole: bool,
 }
 
 /// What is known about the rows of one template without rebuilding any.
@@ -41,7 +46,26 @@ impl Prospect {
 
 impl TextTest {
     pub fn new(regex: Regex) -> Self {
-        Self { clues: Clues::of(&regex), regex }
+        Self { clues: Clues::of(&regex), regex, must_be_whole: false }
+    }
+
+    pub fn whole(regex: Regex) -> Self {
+        Self { must_be_whole: true, ..Self::new(regex) }
+    }
+
+    /// The matches that are not empty.
+    pub fn matches(&self, message: &str) -> impl Iterator<Item = Range<usize>> {
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            loop {
+                let found = self.regex.find_at(message, from)?.range();
+                if !found.is_empty() && (!self.must_be_whole || is_whole(message, &found)) {
+                    from = found.end;
+                    return Some(found);
+                }
+                from = found.start + message[found.start..].chars().next()?.len_utf8();
+            }
+        })
     }
 
     pub fn keep_matching(&self, rows: &Rows, candidates: &mut Vec<u32>) -> Result<(), Damaged> {
@@ -60,6 +84,7 @@ impl TextTest {
             Ok(match &prospects[template as usize] {
                 Prospect::AllMatch => true,
                 Prospect::Marked(marks) if !marks[index] => false,
+                _ if self.must_be_whole => self.matches(messages.get(row)?).next().is_some(),
                 _ => self.regex.is_match(messages.get(row)?),
             })
         })
@@ -100,19 +125,24 @@ impl TextTest {
     }
 
     fn prospect_from_text(&self, template: &Template) -> Prospect {
-        let always = self.clues.ignores_context && template.fragments().any(|text| self.regex.is_match(text));
+        let ignores_context = self.clues.ignores_context && !self.must_be_whole;
+        let always = ignores_context && template.fragments().any(|text| self.regex.is_match(text));
         if always { Prospect::AllMatch } else { Prospect::Unknown }
     }
 }
 
-/// Keeps the rows that fit a pattern. A template settles that for all of its rows.
-pub(super) fn keep_fitting(pattern: &str, rows: &Rows, candidates: &mut Vec<u32>) -> Result<(), Damaged> {
-    let templates = rows.templates().iter().map(|template| fits(pattern, &template.wording()));
+/// Keeps the rows whose wording fits. A template settles that for all of its rows.
+pub(super) fn keep_fitting(
+    fits: impl Fn(&str) -> bool,
+    rows: &Rows,
+    candidates: &mut Vec<u32>,
+) -> Result<(), Damaged> {
+    let templates = rows.templates().iter().map(|template| fits(&template.wording()));
     let may_fit: Vec<_> = [true].into_iter().chain(templates).collect();
     let passing = rows.shapes.iter().map(|shape| may_fit[shape.template as usize]);
     keep_by_index(candidates, passing.collect(), || rows.shape_of())?;
     keep_by_message(rows, candidates, |messages, row| {
-        Ok(messages.locate(row).0 != PLAIN || fits(pattern, &wording_of(messages.get(row)?)))
+        Ok(messages.locate(row).0 != PLAIN || fits(&wording_of(messages.get(row)?)))
     })
 }
 

@@ -1,4 +1,4 @@
-//! Counts records by their wording. A block's templates give most wordings, with no message rebuilt.
+//! Counts records by their level and wording. A block's templates give most wordings, with no message rebuilt.
 
 use std::{
     ops::{AddAssign, ControlFlow, Range},
@@ -6,7 +6,7 @@ use std::{
 };
 
 use foldhash::HashMap;
-use logvane_model::{LevelCounts, Notice, SPARKLINE_STEPS, Time, limits};
+use logvane_model::{Level, LevelCounts, Notice, SPARKLINE_STEPS, Time, limits};
 use logvane_parse::wording::wording_of;
 
 use super::Search;
@@ -28,9 +28,12 @@ impl AddAssign for Usage {
     }
 }
 
+/// The same words count apart in each stream and at each level.
+type Speaker = (StreamId, Option<Level>);
+
 #[derive(Debug, Default)]
 pub struct Wordings {
-    pub usages: HashMap<(StreamId, Arc<str>), Usage>,
+    pub usages: HashMap<(Speaker, Arc<str>), Usage>,
     /// The records whose wordings came after the limit was reached.
     pub ungrouped: u64,
     /// Reading the Flume table stopped at its limit.
@@ -44,8 +47,8 @@ impl Store {
         let mut all = Wordings::default();
         let read = |rows: &Rows, selected: &[u32]| wordings_in(rows, selected, span);
         let visited = self.visit(search, flume_rows, read, |stream, found| {
-            for (wording, usage) in found {
-                let key = (stream, wording);
+            for (level, wording, usage) in found {
+                let key = ((stream, level), wording);
                 if all.usages.len() < limits::WORDINGS || all.usages.contains_key(&key) {
                     *all.usages.entry(key).or_default() += usage;
                 } else {
@@ -58,13 +61,14 @@ impl Store {
     }
 }
 
-fn wordings_in(rows: &Rows, selected: &[u32], span: &Range<Time>) -> Result<Vec<(Arc<str>, Usage)>, Damaged> {
+type Counted = (Option<Level>, Arc<str>, Usage);
+
+fn wordings_in(rows: &Rows, selected: &[u32], span: &Range<Time>) -> Result<Vec<Counted>, Damaged> {
     let (sites, shape_of, times) = (rows.sites()?, rows.shape_of()?, rows.times()?);
     let (start, length) =
         (span.start.millis() as u64, (span.end.millis() - span.start.millis()).max(1) as u64);
     let step_millis = length.div_ceil(SPARKLINE_STEPS as u64);
-    let (mut of_templates, mut of_plain) =
-        (vec![Usage::default(); rows.templates().len()], HashMap::default());
+    let (mut of_shapes, mut of_plain) = (vec![Usage::default(); rows.shapes.len()], HashMap::default());
     let mut messages = None;
     for row in selected {
         let shape = shape_of[*row as usize] as usize;
@@ -74,15 +78,19 @@ fn wordings_in(rows: &Rows, selected: &[u32], span: &Range<Time>) -> Result<Vec<
                     Some(messages) => messages,
                     None => messages.insert(rows.messages()?),
                 };
-                of_plain.entry(wording_of(messages.get(*row)?)).or_default()
+                of_plain.entry((sites[shape].level, wording_of(messages.get(*row)?))).or_default()
             }
-            template => &mut of_templates[template as usize - 1],
+            _ => &mut of_shapes[shape],
         };
         *usage.levels.of_mut(sites[shape].level) += 1;
         let step = times[*row as usize].saturating_sub(start) / step_millis;
         usage.sparkline[(step as usize).min(SPARKLINE_STEPS - 1)] += 1;
     }
-    let used = rows.templates().iter().zip(of_templates).filter(|(_, usage)| usage.levels.total() > 0);
-    let all = used.map(|(template, usage)| (template.wording(), usage)).chain(of_plain);
-    Ok(all.map(|(wording, usage)| (wording.into(), usage)).collect())
+    let plain = of_plain.into_iter().map(|((level, wording), usage)| (level, wording.into(), usage));
+    let mut counted: Vec<Counted> = plain.collect();
+    for (shape, usage) in of_shapes.into_iter().enumerate().filter(|(_, usage)| usage.levels.total() > 0) {
+        let template = &rows.templates()[rows.shapes[shape].template as usize - 1];
+        counted.push((sites[shape].level, template.wording().into(), usage));
+    }
+    Ok(counted)
 }

@@ -45,7 +45,7 @@ pub async fn histogram(
     Ok(Json(service.histogram(&caller, filter, resolution.buckets).await?))
 }
 
-/// Matching records, grouped by the wording of their first line
+/// Matching records, grouped by their level and the wording of their first line
 #[utoipa::path(get, path = "/patterns", tag = "logs", params(LogFilter), responses((status = 200, body = PatternList)))]
 pub async fn patterns(
     State(service): State<Service>,
@@ -89,8 +89,8 @@ pub async fn values(
 pub struct Pair {
     /// A run id or a Flink job id.
     instance: String,
-    /// The instance to compare it with.
-    with: String,
+    /// The instance to compare it with. Unless given, a twin that runs or else an earlier deploy that ran.
+    with: Option<String>,
 }
 
 /// How one instance's patterns and problems differ from another's, node by node
@@ -100,7 +100,7 @@ pub async fn compare(
     Extension(caller): Extension<Caller>,
     Params(pair, _): Params<Pair>,
 ) -> Reply<Comparison> {
-    Ok(Json(service.compare(&caller, &pair.instance, &pair.with).await?))
+    Ok(Json(service.compare(&caller, &pair.instance, &pair.with.unwrap_or_default()).await?))
 }
 
 /// The processes that have records
