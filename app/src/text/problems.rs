@@ -48,6 +48,9 @@ translations! {
     no_lines_before: "No lines from there had arrived.", "没有收到此前的日志。";
     earlier_lines: "Read on in the log", "在日志中继续查看";
     repeats(restarts: &str): "{restarts} before this with the same cause", "此前因相同原因{restarts}";
+    unlisted_times(count: usize): "and {count} earlier", "以及更早的 {count} 次";
+    unlisted_restarts(restarts: &str): "Not listed: {restarts} with other causes, all older than these.", "更早还因其他原因{restarts}，未列出。";
+    unlisted_events(count: usize): "Older failed checkpoints and debug switches not listed: {count}", "另有 {count} 条更早的检查点失败和调试开关记录未列出";
     checkpoint_failed(id: u64): "Checkpoint #{id} failed", "检查点 #{id} 失败";
     switched_on(level: &str, place: &str): "{level} switched on: {place}", "开启 {level}：{place}";
     switched_off(place: &str): "Debug switched off: {place}", "关闭调试：{place}";

@@ -12,6 +12,12 @@ const WAKE_MILLIS: i64 = 10_000;
 const LINES_BEFORE: usize = 8;
 /// Restarts whose lines are looked up.
 const DETAILED: usize = 10;
+/// With this many entries, an older restart joins any entry that has its cause, and not just its neighbour.
+const IN_SEQUENCE: usize = 20;
+/// Entries in a timeline. Each holds a stack trace. Restarts with further causes are only counted.
+const LISTED_RESTARTS: usize = 50;
+/// Of an entry's repeats, of failed checkpoints, and of changes of a switch. Older ones are only counted.
+const LISTED_TIMES: usize = 100;
 
 impl Service {
     pub async fn timeline(&self, caller: &Caller, id: &str) -> Result<Timeline> {
@@ -24,26 +30,34 @@ impl Service {
             for (_, happening) in core.happenings(&entry.seen_jobs)? {
                 match happening {
                     Happening::Ran(time) => recoveries.extend(time),
-                    Happening::CheckpointFailed(checkpoint) => {
-                        timeline.failed_checkpoints.insert(0, checkpoint)
-                    }
+                    Happening::CheckpointFailed(checkpoint) => timeline.failed_checkpoints.push(checkpoint),
                     Happening::Failed { .. } => {}
                 }
             }
+            recoveries.sort();
+            timeline.failed_checkpoints.reverse();
+            timeline.unlisted_events = cut(&mut timeline.failed_checkpoints) + cut(&mut timeline.switches);
 
             let mut next_fall = Time::MAX;
             for mut restart in restarts(&core.occurrences_of(&entry)?.list).into_iter().rev() {
-                let recovered =
-                    recoveries.iter().filter(|time| (restart.time..next_fall).contains(time)).min();
+                let recovered = recoveries[recoveries.partition_point(|time| *time < restart.time)..]
+                    .first()
+                    .filter(|time| **time < next_fall);
                 restart.recovery_ms = recovered.map(|time| time.millis() - restart.time.millis());
                 restart.is_final = next_fall == Time::MAX
                     && entry.leading_job().is_some_and(|job| job.state == JobState::Failed);
                 let until = std::mem::replace(&mut next_fall, restart.time);
-                let is_detailed = timeline.restarts.len() < DETAILED;
-                match timeline.restarts.last_mut().filter(|later| later.problem == restart.problem) {
-                    Some(later) => later.repeats.push(restart.time),
-                    None if is_detailed => timeline.restarts.push(core.with_lines(restart, &entry, until)?),
-                    None => timeline.restarts.push(restart),
+                let entries = timeline.restarts.len();
+                let joinable = timeline.restarts.iter_mut().rev();
+                let mut joinable = joinable.take(if entries < IN_SEQUENCE { 1 } else { entries });
+                match joinable.find(|later| later.problem == restart.problem) {
+                    Some(later) if later.repeats.len() < LISTED_TIMES => later.repeats.push(restart.time),
+                    Some(later) => later.unlisted_repeats += 1,
+                    None if entries < DETAILED => {
+                        timeline.restarts.push(core.with_lines(restart, &entry, until)?)
+                    }
+                    None if entries < LISTED_RESTARTS => timeline.restarts.push(restart),
+                    None => timeline.unlisted_restarts += 1,
                 }
             }
             Ok(timeline)
@@ -90,6 +104,11 @@ impl Core {
         restart.lines = Some(filter);
         Ok(restart)
     }
+}
+
+/// Keeps the first events, and returns how many it dropped.
+fn cut<T>(events: &mut Vec<T>) -> usize {
+    events.drain(events.len().min(LISTED_TIMES)..).len()
 }
 
 /// Oldest first.

@@ -1,4 +1,4 @@
-use logvane_model::{ProblemFilter, ProblemList};
+use logvane_model::{ProblemFilter, ProblemList, Time};
 use serde_json::json;
 
 use crate::{flink::Flink, *};
@@ -145,4 +145,31 @@ async fn a_problem_is_new_if_earlier_instances_of_its_pipeline_lacked_it() {
         novelty(setup.service.problems(ME, of_pipeline).await.unwrap()),
         [(2, false, 2), (1, true, 1)]
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn thousands_of_restarts_make_a_short_timeline_that_counts_them_all() {
+    let setup = Setup::watching(&[]).await;
+    let restart = |job: &str, attempt: u32, causes: u32| {
+        let task = format!("Sink (2/2)#{attempt}");
+        let method = crate::viewing::word(attempt % causes);
+        let message = format!(
+            "{task} ({GRAPH}_{VERTEX}_1_{attempt}) switched from RUNNING to FAILED with failure cause:\n{}",
+            trace(attempt, 40).replace("Ledger.lambda$book", &format!("Ledger.lambda${method}"))
+        );
+        let time = Time::from_millis(MIDNIGHT + i64::from(attempt) * 1000).to_string();
+        line(0, job, &task, "org.apache.flink.runtime.taskmanager.Task", &message)
+            .replace("2020-01-02 00:00:00,000", &time[..23])
+    };
+    let alternating = (0..5000).map(|attempt| restart(JOB_A, attempt, 2));
+    setup.import(&Vec::from_iter(alternating.chain((0..80).map(|attempt| restart(JOB_B, attempt, 80)))));
+
+    let timeline = setup.service.timeline(ME, JOB_A).await.unwrap();
+    assert_eq!(
+        (timeline.restarts.len(), timeline.restart_count(), timeline.unlisted_restarts),
+        (20, 5000, 0)
+    );
+    assert!(serde_json::to_vec(&timeline).unwrap().len() < 200_000);
+    let timeline = setup.service.timeline(ME, JOB_B).await.unwrap();
+    assert_eq!((timeline.restarts.len(), timeline.restart_count(), timeline.unlisted_restarts), (50, 80, 30));
 }

@@ -10,7 +10,7 @@ use crate::{
     frame::refresh_problem,
     panel::{Mark, MarkKind},
     text::{Lang, use_lang},
-    widgets::{Icon, empty_state, loading, moment},
+    widgets::{Icon, Tone, banner, empty_state, loading, moment},
 };
 
 #[derive(Clone, PartialEq)]
@@ -38,6 +38,7 @@ pub(super) fn timeline(shown: Shown) -> AnyView {
                     it.recovery_ms,
                     it.followers,
                     it.is_final,
+                    it.repeat_count(),
                     it.lines_before.last().map(|line| line.time),
                     &it.node
                 )
@@ -54,12 +55,20 @@ pub(super) fn timeline(shown: Shown) -> AnyView {
         };
         view! { <li class=class>{moment(time)} {content}</li> }
     };
+    let unlisted = move || {
+        let (restarts, events) =
+            polled.value.read().as_ref().map(|it| (it.unlisted_restarts, it.unlisted_events))?;
+        let restarts = (restarts > 0).then(|| t.unlisted_restarts(&t.restarts(restarts)));
+        let notes = restarts.into_iter().chain((events > 0).then(|| t.unlisted_events(events)));
+        Some(notes.map(|note| banner(Tone::Note, "", note)).collect_view())
+    };
     view! {
         {refresh_problem(polled.error)}
         <div class="tab-body">
             <div class="page">
                 {stand_in}
                 <ol class="timeline"><For each=move || events.get().unwrap_or_default() key children=draw /></ol>
+                {unlisted}
             </div>
         </div>
     }

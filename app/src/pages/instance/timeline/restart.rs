@@ -13,9 +13,6 @@ use crate::{
     widgets::{Icon, fact, moment, quiet_link, root_cause, trace_on_request},
 };
 
-/// A job that restarts for a week has more than a page can hold.
-const LISTED_REPEATS: usize = 200;
-
 pub fn title(restart: &Restart, t: Lang) -> &'static str {
     match restart {
         Restart { lost_task_manager: Some(_), .. } => t.task_manager_lost(),
@@ -34,11 +31,12 @@ pub(super) fn card(restart: Restart, shown: Shown) -> AnyView {
         Some(millis) => t.duration(millis),
         None => if restart.is_final { t.never_recovered() } else { t.not_seen_to_recover() }.into(),
     };
+    let earlier = (restart.unlisted_repeats > 0).then(|| t.unlisted_times(restart.unlisted_repeats));
     let repeats = (!restart.repeats.is_empty()).then(|| {
         view! {
             <details class="repeats">
-                <summary>{Icon::ChevronRight.view()} {t.repeats(&t.restarts(restart.repeats.len()))}</summary>
-                <p>{restart.repeats.iter().copied().take(LISTED_REPEATS).map(moment).collect_view()}</p>
+                <summary>{Icon::ChevronRight.view()} {t.repeats(&t.restarts(restart.repeat_count()))}</summary>
+                <p>{restart.repeats.iter().copied().map(moment).collect_view()} <span>{earlier}</span></p>
             </details>
         }
     });
