@@ -26,6 +26,11 @@ struct Reader {
     encoding: &'static Encoding,
 }
 
+/// How the name of each of a topic's sources starts.
+pub(crate) fn source_prefix(topic: &str) -> String {
+    format!("kafka:{topic}/")
+}
+
 impl Partition {
     /// Loads what the store knows of a partition. Settings that are new apply from `end` on, its
     /// present end, since any earlier message may be stored already and a replay must match it.
@@ -40,7 +45,8 @@ impl Partition {
         let source = match catalog.get(&key)? {
             Some(source) => source,
             None => {
-                let source = Source { id, name: format!("kafka:{topic}/{number}"), first_seen: Time::now() };
+                let name = format!("{}{number}", source_prefix(topic));
+                let source = Source { id, name, first_seen: Time::now() };
                 catalog.put(&source)?;
                 source
             }

@@ -68,6 +68,7 @@ impl KafkaOptions {
                 .collect::<Option<_>>()
                 .context("write each --kafka-option as KEY=VALUE")?,
             reading: reading.settings()?,
+            zone_is_given: reading.timezone.is_some(),
             flume_topic: None,
         }))
     }

@@ -20,7 +20,7 @@ use rdkafka::{
     message::BorrowedMessage,
 };
 
-use super::{KafkaSettings, KafkaVitals, SessionError, Shared, topic_id::topic_id};
+use super::{KafkaSettings, KafkaVitals, SessionError, Shared, topic_id::topic_id, zone};
 use crate::{Message, Partition};
 
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
@@ -174,7 +174,8 @@ pub fn open_partition(
 ) -> Result<(Partition, u64), SessionError> {
     let (_, end) = consumer.fetch_watermarks(name, number, REQUEST_TIMEOUT)?;
     let id = SourceKind::Kafka.id(&(name, topic.id, number));
-    let partition = Partition::open(&shared.store, id, (name, number), &shared.settings.reading, end as u64)?;
+    let reading = zone::reading_of(&shared.store, &shared.settings, name)?;
+    let partition = Partition::open(&shared.store, id, (name, number), &reading, end as u64)?;
     Ok((partition, end as u64))
 }
 

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{HashMap, hash_map::Entry},
-    thread,
     time::{Duration, Instant},
 };
 
@@ -16,9 +15,10 @@ use rdkafka::{
 };
 
 use super::{
-    RETRY_AFTER, SessionError, Shared,
+    SessionError, Shared,
     client::{self, Consumer, Context, Topics},
     expiry,
+    held::Held,
 };
 use crate::{Message, Partition};
 
@@ -36,9 +36,7 @@ pub fn run(shared: &Shared) {
         .set("statistics.interval.ms", "2000")
         .create_with_context(Context::reporting_to(&shared.vitals));
     if let Err(error) = consumer.map_err(Into::into).and_then(|consumer| Session::run(shared, &consumer)) {
-        shared.vitals.lock().failures += 1;
-        shared.set_problem(Some(error.to_string()));
-        thread::park_timeout(RETRY_AFTER);
+        shared.fail(error.to_string());
     }
 }
 
@@ -49,6 +47,7 @@ struct Session<'a> {
     writer: Writer<'a>,
     /// By the topic's place in the settings, and the partition's number.
     partitions: HashMap<(usize, i32), Reading>,
+    held: Held,
     flume_rows: FlumeRows,
     unstored: Option<Unstored>,
     checked: Instant,
@@ -82,6 +81,7 @@ impl Session<'_> {
             topics,
             writer: Writer::new(&*shared.store),
             partitions: HashMap::new(),
+            held: Held::default(),
             flume_rows: FlumeRows::default(),
             unstored: None,
             checked: Instant::now(),
@@ -100,6 +100,7 @@ impl Session<'_> {
             // Another member may read on from here, so no block may reach across this moment.
             self.flush()?;
             self.partitions.clear();
+            self.held.release(self.consumer)?;
         }
         match polled {
             Some(Ok(message)) if !self.append(&message)? => return self.flush().map(|()| false),
@@ -117,6 +118,9 @@ impl Session<'_> {
     /// Says no if the partition's offsets have started over, which needs a new session.
     fn append(&mut self, message: &BorrowedMessage<'_>) -> Result<bool, SessionError> {
         let (name, number) = (message.topic(), message.partition());
+        if self.held.has(name, number) {
+            return Ok(true);
+        }
         let index = self.shared.settings.topics.iter().position(|topic| topic == name).unwrap_or(0);
         let message = client::message(message);
         let reading = match self.partitions.entry((index, number)) {
@@ -148,6 +152,11 @@ impl Session<'_> {
                 reading.next..message.offset,
             )?;
         }
+        if Batch::is_newer(message.value) {
+            reading.next = message.offset;
+            self.held.hold(self.consumer, name, number, message.offset)?;
+            return Ok(true);
+        }
         let mut append = |message: &Message<'_>| {
             reading
                 .partition
@@ -157,7 +166,7 @@ impl Session<'_> {
         match is_batch.then(|| Batch::from_bytes(message.value)) {
             None => append(&message)?,
             Some(Ok(batch)) => self.shared.store.store(batch)?,
-            // Waiting would stop the partition for good, so the loss is recorded in its place.
+            // No upgrade mends a damaged one, so the loss is recorded in its place.
             Some(Err(error)) => {
                 let note = format!("[ERROR] Logvane skipped a collector's message: {error}");
                 append(&Message { value: note.as_bytes(), ..message })?;
@@ -205,7 +214,9 @@ impl Session<'_> {
             tracing::debug!("Kafka refused a commit: {error}");
         }
         let complaint = self.complaint.take().map(|error| SessionError::from(error).to_string());
-        self.shared.set_problem(complaint.or_else(|| missing_topics(self.shared, &topics)));
+        self.shared.set_problem(
+            complaint.or_else(|| self.held.problem()).or_else(|| missing_topics(self.shared, &topics)),
+        );
         self.checked = Instant::now();
         Ok(true)
     }

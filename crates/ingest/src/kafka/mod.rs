@@ -7,11 +7,14 @@
 mod client;
 mod expiry;
 mod group;
+mod held;
 mod tail;
 mod topic_id;
 mod vitals;
+mod zone;
 
 use std::{
+    panic::{self, AssertUnwindSafe},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -30,6 +33,8 @@ pub use self::{expiry::Expired, vitals::KafkaVitals};
 use crate::Live;
 
 const RETRY_AFTER: Duration = Duration::from_secs(1);
+const PANICKED: &str =
+    "reading Kafka met a fault of Logvane's own, and starts over; the server's log has the details";
 
 #[derive(Clone)]
 pub struct KafkaSettings {
@@ -38,6 +43,8 @@ pub struct KafkaSettings {
     /// Passed to librdkafka as they are. They can hold secrets.
     pub options: Vec<(String, String)>,
     pub reading: Settings,
+    /// Otherwise the zone in `reading` is this machine's, and yields to the one that a topic has.
+    pub zone_is_given: bool,
     /// The topic whose messages are also written to the store's Flume table.
     pub flume_topic: Option<String>,
 }
@@ -72,6 +79,9 @@ impl Kafka {
     pub fn start(settings: KafkaSettings, store: Arc<Store>, live: Arc<Live>) -> Result<Self, Error> {
         client::check(&settings, &store)?;
         store.begin_change_over()?;
+        for topic in &settings.topics {
+            zone::choose(&store, &settings, topic)?;
+        }
         let shared = Arc::new(Shared {
             settings,
             store,
@@ -83,7 +93,10 @@ impl Kafka {
             let shared = shared.clone();
             let thread = thread::Builder::new().name(name.into()).spawn(move || {
                 while !shared.is_stopping() {
-                    run(&shared);
+                    // A session shares nothing that a panic could leave half changed.
+                    if panic::catch_unwind(AssertUnwindSafe(|| run(&shared))).is_err() {
+                        shared.fail(PANICKED.into());
+                    }
                 }
             });
             thread.map_err(|error| Error::internal(format!("cannot start a thread: {error}")))
@@ -116,6 +129,13 @@ impl Drop for Kafka {
 impl Shared {
     fn is_stopping(&self) -> bool {
         self.stopping.load(Ordering::Relaxed)
+    }
+
+    /// Shows why a session ended, and waits before the next.
+    fn fail(&self, problem: String) {
+        self.vitals.lock().failures += 1;
+        self.set_problem(Some(problem));
+        thread::park_timeout(RETRY_AFTER);
     }
 
     /// Logs a problem when it first appears and when it is gone, and not in between.

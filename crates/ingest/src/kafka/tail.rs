@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use logvane_model::SourceId;
 use logvane_store::Batch;
 use rdkafka::{Message as _, Offset, TopicPartitionList, consumer::Consumer as _};
 
@@ -13,7 +14,7 @@ use super::{
     RETRY_AFTER, SessionError, Shared,
     client::{self, Consumer, Context},
 };
-use crate::live::Gathered;
+use crate::live::{Gathered, Live};
 
 /// Records are gathered this long before followers are woken, so that a flood makes few messages.
 const GATHER_FOR: Duration = Duration::from_millis(25);
@@ -26,13 +27,26 @@ pub fn run(shared: &Shared) {
     if !shared.live.has_followers() {
         return thread::park_timeout(IDLE_POLL);
     }
-    let outcome = session(shared);
-    // Followers go on from the store until there is a new session.
-    shared.live.restart([]);
-    if let Err(error) = outcome {
+    if let Err(error) = session(shared) {
         // The group's consumer meets the same problem, and reports it.
         tracing::debug!("the live tail stopped: {error}");
         thread::park_timeout(RETRY_AFTER);
+    }
+}
+
+/// However a session ends, followers go on from the store until there is a new one.
+struct Feeding<'a>(&'a Live);
+
+impl<'a> Feeding<'a> {
+    fn start(live: &'a Live, starts: Vec<(SourceId, u64)>) -> Self {
+        live.restart(starts);
+        Self(live)
+    }
+}
+
+impl Drop for Feeding<'_> {
+    fn drop(&mut self) {
+        self.0.restart([]);
     }
 }
 
@@ -55,7 +69,7 @@ fn session(shared: &Shared) -> Result<(), SessionError> {
         }
     }
     consumer.assign(&assignment)?;
-    shared.live.restart(starts);
+    let _feeding = Feeding::start(&shared.live, starts);
 
     let (mut checked, mut followed) = (Instant::now(), Instant::now());
     while !shared.is_stopping() && followed.elapsed() < LINGER {

@@ -12,12 +12,12 @@ use tempfile::TempDir;
 
 use crate::*;
 
-fn in_group(mut settings: KafkaSettings, group: &str) -> KafkaSettings {
+pub fn in_group(mut settings: KafkaSettings, group: &str) -> KafkaSettings {
     settings.options.push(("group.id".into(), group.into()));
     settings
 }
 
-fn committed(topic: &Topic, group: &str) -> i64 {
+pub fn committed(topic: &Topic, group: &str) -> i64 {
     let consumer: BaseConsumer = client().set("group.id", group).create().unwrap();
     let mut partitions = TopicPartitionList::new();
     partitions.add_partition_range(&topic.name, 0, PARTITIONS - 1);
@@ -77,13 +77,13 @@ async fn odd_messages_are_kept_and_a_replay_keeps_its_first_settings() {
     service.stop().await;
 }
 
-/// An embedded engine on a disk that can be full.
-struct Fillable(Embedded, AtomicBool);
+/// An embedded engine whose writes of blocks meet a fault while the flag is set.
+struct Faulty(Embedded, AtomicBool, fn() -> StoreError);
 
-impl Engine for Fillable {
+impl Engine for Faulty {
     fn put(&self, rows: Vec<Row>) -> Result<()> {
         if self.1.load(Ordering::SeqCst) && rows.iter().any(|row| row.body.is_some()) {
-            return Err(StoreError::Unavailable("the disk is full".into()));
+            return Err(self.2());
         }
         self.0.put(rows)
     }
@@ -112,13 +112,25 @@ impl Engine for Fillable {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn nothing_is_committed_while_the_store_fails() {
+    waits_out(|| StoreError::Unavailable("the disk is full".into()), "the disk is full").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_panic_is_shown_and_reading_starts_over() {
+    waits_out(|| panic!("a bug"), "a fault of Logvane's own").await;
+}
+
+async fn waits_out(fault: fn() -> StoreError, shown: &str) {
     let (topic, folder, group) = (Topic::new().await, TempDir::new().unwrap(), new_name());
-    let engine = Arc::new(Fillable(Embedded::open(folder.path()).unwrap(), true.into()));
+    let engine = Arc::new(Faulty(Embedded::open(folder.path()).unwrap(), true.into(), fault));
     topic.send(0..100);
     let service =
         serve(&Arc::new(Store::on(engine.clone()).unwrap()), in_group(topic.settings(), &group)).await;
     let problem = async || service.overview(ME).await.unwrap().ingest_problem;
-    eventually("the problem is shown", async || problem().await.as_deref() == Some("the disk is full")).await;
+    eventually("the problem is shown", async || {
+        problem().await.is_some_and(|problem| problem.contains(shown))
+    })
+    .await;
     assert_eq!(committed(&topic, &group), 0);
 
     engine.1.store(false, Ordering::SeqCst);

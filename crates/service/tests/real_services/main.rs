@@ -5,6 +5,7 @@ mod faults;
 mod flume;
 mod group;
 mod secured;
+mod servers;
 mod tail;
 
 use std::{
@@ -79,12 +80,18 @@ impl Topic {
         self.producer.flush(Duration::from_secs(30)).unwrap();
     }
 
+    fn send_to(&self, partition: i32, value: &[u8]) {
+        self.producer.send(BaseRecord::<(), _>::to(&self.name).partition(partition).payload(value)).unwrap();
+        self.producer.flush(Duration::from_secs(30)).unwrap();
+    }
+
     fn settings(&self) -> KafkaSettings {
         KafkaSettings {
             brokers: address_of("KAFKA"),
             topics: vec![self.name.clone()],
             options: vec![],
             reading: Settings::utc(),
+            zone_is_given: true,
             flume_topic: None,
         }
     }

@@ -88,3 +88,34 @@ async fn the_tail_is_fed_from_kafka_and_not_from_the_store() {
     drop(hogs);
     service.stop().await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_run_that_is_registered_after_its_lines_have_passed_gets_each_once() {
+    let topic = Topic::new().await;
+    let service = serve(&hbase_store(&new_name()), topic.settings()).await;
+    let of_shop = || serde_json::from_str(r#"{"pipeline": "shop"}"#).unwrap();
+    service.register(ME, "earlier", of_shop()).await.unwrap();
+    let filter = LogFilter { pipeline: Some("shop".into()), ..LogFilter::default() };
+    let mut tail = service.tail(ME, TailRequest { filter, ..TailRequest::default() }).await.unwrap();
+    let following = tokio::spawn(async move {
+        let mut seen = Vec::new();
+        while seen.len() < 600 {
+            if let TailMessage::Records { records, .. } = tail.next().await.unwrap() {
+                seen.extend(numbers(&records));
+            }
+        }
+        seen
+    });
+    for batch in 0..60 {
+        topic.send(batch * 10..batch * 10 + 10);
+        tokio::time::sleep(Duration::from_millis(50)).await;
+        if batch == 30 {
+            service.register(ME, "run", of_shop()).await.unwrap();
+        }
+    }
+    eventually("all lines come", async || following.is_finished()).await;
+    let mut seen = following.await.unwrap();
+    seen.sort_unstable();
+    assert_eq!(seen, Vec::from_iter(0..600));
+    service.stop().await;
+}
