@@ -1,6 +1,6 @@
 //! The live tail's websocket protocol.
 //!
-//! The client sends one [`TailRequest`] as JSON text, then only reads [`TailMessage`]s.
+//! The client sends one [`TailRequest`] as JSON text, then only reads [`TailMessage`]s and answers pings.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,7 @@ use crate::{Error, LogFilter, LogPage, Notice, Record, SourceId, Time};
 
 /// For each source, the first position that the client has not been offered yet.
 /// Time can step backwards within a source, so a tail resumes from these and never from a time.
+/// Some keys stand for no source, and carry the rest of the tail's state.
 pub type Marks = BTreeMap<SourceId, u64>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,7 +45,7 @@ pub enum TailMessage {
         marks: Marks,
     },
     /// Records that come after everything sent before, oldest first. A late one can be older than
-    /// those already shown. With none, this is a heartbeat.
+    /// those already shown, and one that has grown comes again under its id. With none, this is a heartbeat.
     Records {
         records: Vec<Record>,
         /// The marks that moved.

@@ -5,7 +5,7 @@ mod tail;
 mod window;
 
 use leptos::prelude::*;
-use logvane_model::{Error, LogFilter, Marks, Notice, PageRequest, RecordId, Searched};
+use logvane_model::{Error, LogFilter, Marks, Notice, PageRequest, RecordId, Searched, Time};
 
 pub use self::{
     tail::Connection,
@@ -13,7 +13,7 @@ pub use self::{
 };
 use crate::{
     address::Key,
-    browser::Task,
+    browser::{self, Task},
     navigation::{Navigation, use_navigation},
     poll::set_if_changed,
     text::{Lang, use_lang},
@@ -22,6 +22,7 @@ use crate::{
 const PAGE_RECORDS: usize = PageRequest::DEFAULT_LIMIT;
 /// A search that takes longer shows what it has found so far.
 const FIRST_PATIENCE_MS: u32 = 200;
+const EXPIRE_EVERY_MS: u32 = 1000;
 
 #[derive(Clone, Copy)]
 pub struct Feed {
@@ -90,7 +91,23 @@ impl Feed {
             }
             filter
         });
+        Effect::new(move || {
+            if let Some(span) = filter.get().since.and_then(|since| Time::span_from_user(since.trim()).ok()) {
+                Task::spawn_until_cleanup(feed.keep_to_the_last(span));
+            }
+        });
         feed
+    }
+
+    /// A range such as "the last 5 minutes" moves on. A reader who has paused keeps what they are reading.
+    async fn keep_to_the_last(self, millis: i64) {
+        loop {
+            browser::sleep(EXPIRE_EVERY_MS).await;
+            let start = now().plus_millis(-millis);
+            if self.following.get_untracked() && self.window.read_untracked().reaches_before(start) {
+                self.window.write().expire_before(start);
+            }
+        }
     }
 
     /// Forgets everything first: no row may stay under a filter that it does not pass.
@@ -134,4 +151,8 @@ impl Feed {
             }
         }
     }
+}
+
+fn now() -> Time {
+    Time::from_millis(js_sys::Date::now() as i64)
 }

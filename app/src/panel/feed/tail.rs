@@ -5,7 +5,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use logvane_model::{ErrorKind, LogPage, Marks, Record, TailMessage, TailRequest, Time};
 
-use super::{FIRST_PATIENCE_MS, Feed, PAGE_RECORDS, Window};
+use super::{FIRST_PATIENCE_MS, Feed, PAGE_RECORDS, Window, now};
 use crate::{
     browser::{self, Socket, Task},
     poll::set_if_changed,
@@ -32,7 +32,7 @@ pub enum Connection {
 impl Feed {
     pub(super) fn start_tail(self) {
         let until = self.filter.get_untracked().until;
-        let is_ahead = |until: Time| until.millis() > js_sys::Date::now() as i64;
+        let is_ahead = |until: Time| until > now();
         let is_open_ended = until.is_none_or(|until| until.parse().is_ok_and(is_ahead));
         self.connection.set(if is_open_ended { Connection::Connecting } else { Connection::NotNeeded });
         self.tailing.set_value(is_open_ended.then(|| Task::spawn(self.tail())));
@@ -81,7 +81,7 @@ impl Feed {
                     self.note(&notices);
                     if let Some(time) = skipped_until {
                         self.unstored.set_value(known.clone());
-                        self.skip(skipped.unwrap_or(0), |window| window.restart_after(time));
+                        self.skip(skipped.unwrap_or(0), time, |window| window.restart_after(time));
                     }
                     self.add(records);
                 }
@@ -109,18 +109,21 @@ impl Feed {
         } else if is_empty {
             self.window.set(Window::new(backlog));
         } else {
-            self.skip(0, |window| *window = Window::new(backlog));
+            let until = backlog.next.unwrap_or_default().time;
+            self.skip(0, until, |window| *window = Window::new(backlog));
         }
     }
 
     /// The window must never span a gap: a following reader moves past it, and any other stays before it.
-    fn skip(self, count: u64, move_past: impl FnOnce(&mut Window)) {
+    fn skip(self, count: u64, until: Time, move_past: impl FnOnce(&mut Window)) {
         *self.skipped.write().get_or_insert(0) += count;
         let following = self.following.get_untracked();
         if !following {
             *self.unseen.write() += count;
         }
-        self.window.update(|window| if following { move_past(window) } else { window.leave_live_end() });
+        self.window.update(|window| {
+            if following { move_past(window) } else { window.leave_live_end(until.max(now())) }
+        });
     }
 
     fn add(self, records: Vec<Record>) {

@@ -1,6 +1,6 @@
 //! The records that the browser holds: a bounded stretch of the log, in order, with no gap in it.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 use logvane_model::{LogPage, Record, RecordId, Time};
 
@@ -81,7 +81,11 @@ impl Window {
 
     /// Whether a newest page overlaps what is held, so that no record lies between them.
     pub fn meets(&self, page: &LogPage) -> bool {
-        page.next.is_none_or(|next| self.records.last().is_some_and(|last| next <= last.id))
+        // The last record proves nothing: it may be dated ahead of all that is yet to come.
+        let reaches = |next| {
+            self.position_of(next).is_some() || self.records.first().is_some_and(|first| next < first.id)
+        };
+        page.next.is_none_or(reaches)
     }
 
     /// Leaves everything up to `time` to history.
@@ -91,8 +95,23 @@ impl Window {
         self.start = self.start.max(Some(start));
     }
 
-    /// Leaves everything after the last record to history.
-    pub fn leave_live_end(&mut self) {
+    /// Whether it holds or leads to records from before `time`.
+    pub fn reaches_before(&self, time: Time) -> bool {
+        self.start.or(self.records.first().map(|first| first.id)).is_some_and(|oldest| oldest.time < time)
+    }
+
+    /// For a range of time that has moved on, so that nothing before `time` is in it.
+    pub fn expire_before(&mut self, time: Time) {
+        self.records.retain(|record| record.id.time >= time);
+        self.start.take_if(|start| start.time < time);
+    }
+
+    /// Leaves everything after the last record to history. That includes records dated after `present`,
+    /// since what was missed lies before those.
+    pub fn leave_live_end(&mut self, present: Time) {
+        if self.end.is_none() {
+            self.records.retain(|record| record.id.time <= present);
+        }
         self.end = self.end.or(self.records.last().map(|last| last.id)).or(Some(RecordId::default()));
     }
 
@@ -100,7 +119,8 @@ impl Window {
         let (before, start, end) = (self.records.len(), self.start, self.end);
         let is_inside = |record: &Record| Some(record.id) >= start && end.is_none_or(|end| record.id <= end);
         self.records.extend(records.into_iter().filter(is_inside).map(Arc::new));
-        self.records.sort_by_key(|record| record.id);
+        // Of two with one id the longer stays: a file's last record can grow.
+        self.records.sort_by_key(|record| (record.id, Reverse(record.message.len())));
         self.records.dedup_by_key(|record| record.id);
         self.records.len() - before
     }
@@ -135,6 +155,8 @@ impl Window {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const A_YEAR: i64 = 365 * 86_400_000;
 
     fn id(millis: i64) -> RecordId {
         RecordId { time: Time::from_millis(millis), position: 1, ..RecordId::default() }
@@ -195,6 +217,25 @@ mod tests {
     }
 
     #[test]
+    fn a_record_that_has_grown_replaces_the_shorter_one() {
+        let saying = |message: &str| vec![Record { id: id(1), message: message.into(), ..Record::default() }];
+        let mut window = Window::default();
+        let added =
+            ["failed", "failed\ntrace", "failed"].map(|message| window.add_live(saying(message), true));
+        assert_eq!((added, window.records()[0].message.as_str()), ([1, 0, 0], "failed\ntrace"));
+    }
+
+    #[test]
+    fn what_a_moving_range_has_passed_is_neither_held_nor_asked_for() {
+        let mut window = Window::new(page(1000, Side::Older, None));
+        assert!(
+            !window.reaches_before(Time::from_millis(800)) && window.reaches_before(Time::from_millis(801))
+        );
+        window.expire_before(Time::from_millis(998));
+        assert_eq!((times(&window), window.cursor(Side::Older)), (vec![998, 999], None));
+    }
+
+    #[test]
     fn a_flood_never_takes_away_what_a_paused_reader_sees() {
         let mut window = Window::new(page(100, Side::Older, None));
         assert_eq!(window.add_live(records(100..4000), false), 3900);
@@ -222,7 +263,8 @@ mod tests {
         assert_eq!(times(&following), (0..600).collect::<Vec<_>>());
 
         let mut paused = Window::new(page(100, Side::Older, None));
-        paused.leave_live_end();
+        paused.add_live(records([A_YEAR]), false);
+        paused.leave_live_end(Time::from_millis(600));
         paused.add_live(records(500..600), false);
         scroll_to_the_end(&mut paused, 600, Side::Newer);
         assert_eq!(times(&paused), (0..600).collect::<Vec<_>>());
@@ -230,7 +272,8 @@ mod tests {
 
     #[test]
     fn knows_when_a_backlog_does_not_reach_back() {
-        let window = Window::new(page(1000, Side::Older, None));
+        let mut window = Window::new(page(1000, Side::Older, None));
+        window.add_live(records([A_YEAR]), true);
         assert!(window.meets(&page(1199, Side::Older, None)));
         assert!(!window.meets(&page(1201, Side::Older, None)));
     }

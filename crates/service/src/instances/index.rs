@@ -1,6 +1,10 @@
 //! Every instance, found by any of its ids or by an owner of its records.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
 
 use logvane_model::{Owner, ReportedOutcome, Result, Time};
 use logvane_store::{FactKey, Store};
@@ -56,6 +60,8 @@ pub struct Index {
     by_owner: HashMap<Owner, usize>,
     /// Deploys whose lines name no run.
     pub launches: Vec<Launch>,
+    /// Changes whenever a stream may have come to belong to another instance, pipeline or node.
+    pub fingerprint: u64,
 }
 
 impl Index {
@@ -63,9 +69,14 @@ impl Index {
         let (owners, links) = store.owners_and_links()?;
         let catalog = store.catalog();
         let mut index = Self { launches: launches_in(&links), ..Self::default() };
+        let mut hasher = DefaultHasher::new();
         for entry in join(owners, links, catalog.list(&FactKey::ALL)?, catalog.list(&FactKey::ALL)?) {
+            // A job is stored anew whenever its plan is.
+            let seen: Vec<_> = entry.seen_jobs.iter().map(|job| job.seen).collect();
+            (&entry.id, &entry.pipeline, &entry.owners, entry.has_registered_graph, seen).hash(&mut hasher);
             index.add(entry);
         }
+        index.fingerprint = hasher.finish();
         Ok(index)
     }
 

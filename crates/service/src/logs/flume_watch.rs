@@ -47,7 +47,8 @@ impl FlumeWatch {
     /// Remembers rows as sent, and returns the mark.
     pub fn note(&mut self, ids: impl Iterator<Item = RecordId>) -> (SourceId, u64) {
         self.sent.extend(ids.filter(|id| id.source == FLUME_SOURCE));
-        let newest = self.sent.last().map(|id| id.time);
+        // A row that is dated ahead says nothing of how far the others have come.
+        let newest = self.sent.range(..=RecordId::last_at(Time::now())).next_back().map(|id| id.time);
         self.since = newest.map_or(self.since, |time| self.since.max(time.plus_millis(-LATE_MILLIS)));
         self.sent.retain(|id| id.time >= self.since);
         (FLUME_SOURCE, newest.map_or(self.since, |time| time.plus_millis(1)).millis() as u64)

@@ -7,13 +7,14 @@ use std::{
 };
 
 use logvane_model::{Marks, Result, SourceId};
-use logvane_store::{FLUME_SOURCE, FactKey, Progress};
+use logvane_store::{FactKey, Progress};
 use parking_lot::Mutex;
 
+use super::tail::positions_in;
 use crate::{Caller, Core, Right, Service};
 
 /// Offsets can have gaps, so a mark is not always reached.
-const STORING_TAKES: Duration = Duration::from_secs(8);
+pub const STORING_TAKES: Duration = Duration::from_secs(8);
 const ASK_EVERY: Duration = Duration::from_millis(100);
 
 pub type Durable = BTreeMap<SourceId, Stored>;
@@ -24,6 +25,8 @@ pub struct Stored {
     pub next: u64,
     /// For each day, the last position that falls on it.
     pub days: BTreeMap<u32, u64>,
+    /// How often its last record has grown.
+    pub revised: u64,
 }
 
 #[derive(Default)]
@@ -37,10 +40,10 @@ impl ProgressCache {
 
 impl Service {
     /// Waits until history has what a tail has passed. A tail is ahead of the store by a few seconds at most.
-    pub async fn await_stored(&self, caller: &Caller, mut marks: Marks) -> Result<()> {
+    pub async fn await_stored(&self, caller: &Caller, marks: Marks) -> Result<()> {
         caller.require(Right::Read)?;
         let deadline = Instant::now() + STORING_TAKES;
-        marks.remove(&FLUME_SOURCE);
+        let mut marks = positions_in(&marks);
         while !marks.is_empty() && Instant::now() < deadline {
             let durable = self.blocking(|core| core.durable(ASK_EVERY)).await?;
             marks.retain(|source, mark| durable.get(source).map_or(0, |stored| stored.next) < *mark);
@@ -59,9 +62,10 @@ impl Core {
             return Ok(durable.clone());
         }
         let (read, mut durable) = (Instant::now(), Durable::new());
-        for Progress { source, next, days, .. } in self.store.catalog().list(&FactKey::ALL)? {
+        for Progress { source, next, days, revised, .. } in self.store.catalog().list(&FactKey::ALL)? {
             let stored = durable.entry(source).or_default();
             stored.next = stored.next.max(next);
+            stored.revised = stored.revised.max(revised);
             for (day, last) in days {
                 stored.days.entry(day).and_modify(|known| *known = last.max(*known)).or_insert(last);
             }

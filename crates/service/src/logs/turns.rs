@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use logvane_model::{Error, LogFilter, Result, limits};
+use logvane_model::{Error, LogFilter, Reason, Result, limits};
 use logvane_store::Cancel;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -30,7 +30,7 @@ impl Turns {
             "{} tails are open on this server; close some, or start another server",
             limits::FOLLOWERS
         );
-        self.followers.clone().try_acquire_owned().or(Err(Error::unavailable(full)))
+        self.followers.clone().try_acquire_owned().or(Err(Error::unavailable(full).because(Reason::Busy)))
     }
 
     pub fn followers(&self) -> usize {
@@ -44,6 +44,7 @@ impl Turns {
     async fn take_turn(&self) -> Result<[OwnedSemaphorePermit; 2]> {
         let busy = || {
             Error::unavailable(format!("{} searches are under way; try again soon", limits::QUEUED_SEARCHES))
+                .because(Reason::Busy)
         };
         let place = self.queued.clone().try_acquire_owned().map_err(|_| busy())?;
         Ok([place, self.running.clone().acquire_owned().await.map_err(|_| busy())?])

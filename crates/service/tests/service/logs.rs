@@ -35,6 +35,73 @@ async fn a_tail_resumes_from_positions_so_a_late_line_is_not_missed() {
     assert_eq!(next_messages(&mut tail, &mut marks).await, ["days late", "a new source"]);
 }
 
+/// Passes over heartbeats, though not for ever.
+async fn next_news(tail: &mut Tail, marks: &mut Marks) -> Vec<String> {
+    for _ in 0..3 {
+        let messages = next_messages(tail, marks).await;
+        if !messages.is_empty() {
+            return messages;
+        }
+    }
+    panic!("only heartbeats came");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_run_that_joins_a_followed_pipeline_brings_its_first_lines_once() {
+    let setup = Setup::watching(&[]).await;
+    let register = async |run| {
+        setup
+            .service
+            .register(ME, run, serde_json::from_str(r#"{"pipeline": "shop"}"#).unwrap())
+            .await
+            .unwrap()
+    };
+    let log = |run: &str, message| setup.import(&[keyed_line(&format!("{run}.1"), "main", message)]);
+    register("old").await;
+    let filter = LogFilter { pipeline: Some("shop".into()), ..LogFilter::default() };
+    let request = TailRequest { filter, ..TailRequest::default() };
+    let (mut tail, mut marks) = (setup.service.tail(ME, request.clone()).await.unwrap(), Marks::new());
+    log("new", "first of new");
+    log("newer", "first of newer");
+    log("old", "passes both");
+    assert_eq!(next_news(&mut tail, &mut marks).await, ["passes both"]);
+    register("new").await;
+    assert_eq!(next_news(&mut tail, &mut marks).await, ["first of new"]);
+
+    drop(tail);
+    register("newer").await;
+    let mut tail =
+        setup.service.tail(ME, TailRequest { resume: Some(marks.clone()), ..request }).await.unwrap();
+    assert_eq!(
+        next_news(&mut tail, &mut marks).await,
+        ["first of newer"],
+        "it joined between two connections"
+    );
+    log("new", "second of new");
+    assert_eq!(next_news(&mut tail, &mut marks).await, ["second of new"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_record_that_grows_comes_again_and_one_that_only_ends_does_not() {
+    let setup = Setup::watching(&[]).await;
+    let (mut tail, mut marks) = (setup.service.tail(ME, TailRequest::default()).await.unwrap(), Marks::new());
+    let line = |message| keyed_line("run.1", "main", message);
+    let mut file = Vec::new();
+    for (written, expected) in [
+        (line("failed"), &["failed"][..]),
+        ("java.io.IOException: no\n".into(), &["failed\njava.io.IOException: no"]),
+        (
+            "\tat a.B.c(B.java:1)\n".to_owned() + &line("next"),
+            &["failed\njava.io.IOException: no\n\tat a.B.c(B.java:1)", "next"],
+        ),
+        (line("last"), &["last"]),
+    ] {
+        file.push(written);
+        setup.import(&file);
+        assert_eq!(next_news(&mut tail, &mut marks).await, expected);
+    }
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_tail_that_falls_far_behind_says_what_it_skipped() {
     let setup = Setup::watching(&[]).await;
