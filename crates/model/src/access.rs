@@ -59,3 +59,8 @@ pub struct Token {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
 }
+
+/// Browsers and HTTP clients drop such a name from a URL's path, however it is escaped.
+pub fn is_dot_segment(name: &str) -> bool {
+    matches!(name, "." | "..")
+}

@@ -30,7 +30,7 @@ pub struct FlinkFile {
     pub name: String,
     pub bytes: u64,
     pub modified: Option<Time>,
-    /// The latest pull of this file by this server.
+    /// The latest pull of this file.
     pub pull: Option<Pull>,
 }
 

@@ -7,13 +7,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use logvane_model::{Error, ErrorKind, Result, Role, Time, Token, TokenRequest};
+use logvane_model::{Error, ErrorKind, Reason, Result, Role, Time, Token, TokenRequest};
 use logvane_store::{Fact, FactKey};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Caller, Core, Right, Service, check_name};
+use crate::{Caller, Core, Right, Service, clusters::check_id, digest};
 
 /// A revocation through another server takes effect within this time.
 const TRUSTED_FOR: Duration = Duration::from_secs(2);
@@ -41,6 +41,11 @@ pub struct Credentials(Mutex<HashMap<String, (Option<Instant>, Caller)>>);
 
 impl Service {
     pub const SESSION_LASTS: Duration = Duration::from_secs(30 * 86_400);
+
+    /// The same for all servers that honour the same sessions, and for no other.
+    pub fn realm(&self) -> String {
+        digest(&[&self.0.store.id().to_string()])
+    }
 
     /// The caller whose token or session this is.
     pub async fn authenticate(&self, secret: &str) -> Result<Option<Caller>> {
@@ -93,7 +98,7 @@ impl Service {
         TokenRequest { name, role }: TokenRequest,
     ) -> Result<Token> {
         caller.require(Right::Operate)?;
-        check_name("token's name", &name)?;
+        check_id("token's name", &name)?;
         let token =
             Token { name, role, created: Time::now(), created_by: caller.name.to_string(), secret: None };
         self.blocking(move |core| {
@@ -142,7 +147,8 @@ impl Service {
     pub(crate) async fn confirm(&self, caller: &Caller) -> Result<()> {
         match &caller.credential {
             Some(hash) if self.caller_with(hash.clone()).await?.is_none() => {
-                Err(Error::new(ErrorKind::Forbidden, "this token or session has ended; sign in again"))
+                Err(Error::new(ErrorKind::Forbidden, "this token or session has ended; sign in again")
+                    .because(Reason::SessionEnded))
             }
             _ => Ok(()),
         }

@@ -8,9 +8,10 @@ use futures::{StreamExt, TryStreamExt, stream};
 use jiff::{Timestamp, tz::TimeZone};
 use logvane_flink::Client;
 use logvane_ingest::{Import, LogFile, process_of};
-use logvane_model::{Error, FileOutcome, FlinkProcess, Pull, PullState, Result};
-use logvane_store::SourceKind;
+use logvane_model::{Error, FileOutcome, FlinkProcess, Pull, PullState, Reason, Result};
+use logvane_store::{Fact, FactKey, Source, SourceKind};
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 
 use super::flink_error;
@@ -18,11 +19,11 @@ use crate::{Caller, Core, Right, Service};
 
 const LISTINGS_AT_ONCE: usize = 8;
 
-/// The latest pull of each file.
+/// The pulls that are running or have failed. Those that are done are in the store.
 #[derive(Default)]
 pub(crate) struct Pulls(Mutex<HashMap<Wanted, Pull>>);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Wanted {
     cluster: String,
     process: String,
@@ -35,11 +36,40 @@ impl Wanted {
     }
 }
 
-impl Pulls {
-    fn of(&self, wanted: &Wanted) -> Option<Pull> {
-        self.0.lock().get(wanted).cloned()
-    }
+/// The latest pull of a file that was done.
+#[derive(Serialize, Deserialize)]
+struct Pulled {
+    wanted: Wanted,
+    bytes_read: u64,
+    outcome: FileOutcome,
+}
 
+impl Fact for Pulled {
+    const KIND: &'static str = "pulled";
+
+    fn key(&self) -> FactKey {
+        FactKey::of(&self.wanted)
+    }
+}
+
+impl Core {
+    fn latest_pull(&self, wanted: &Wanted) -> Result<Option<Pull>> {
+        if let Some(pull) = self.pulls.0.lock().get(wanted) {
+            return Ok(Some(pull.clone()));
+        }
+        let catalog = self.store.catalog();
+        let Some(Pulled { bytes_read, outcome, .. }) = catalog.get(&FactKey::of(wanted))? else {
+            return Ok(None);
+        };
+        let is_forgotten = match outcome.source {
+            Some(source) => catalog.get::<Source>(&FactKey::ALL.number(source.0))?.is_none(),
+            None => false,
+        };
+        Ok((!is_forgotten).then_some(Pull { bytes_read, state: PullState::Done { outcome } }))
+    }
+}
+
+impl Pulls {
     fn update(&self, wanted: &Wanted, change: impl FnOnce(&mut Pull)) {
         self.0.lock().get_mut(wanted).map(change);
     }
@@ -53,7 +83,7 @@ impl Service {
         let mut ids = client.task_managers().await.map_err(|error| match error.is_not_found() {
             true => Error::not_found(format!(
                 "{cluster} lists no processes. A History Server keeps no log files; use `logvane import` on saved ones"
-            )),
+            )).because(Reason::NoProcesses),
             false => flink_error(error),
         })?;
         ids.sort();
@@ -63,14 +93,22 @@ impl Service {
         let describe = async |id: String| {
             let listed = client.log_files(&id).await;
             let problem = listed.as_ref().err().map(ToString::to_string);
-            let mut files = listed.unwrap_or_default();
-            for file in &mut files {
-                file.pull = self.0.pulls.of(&Wanted::new(cluster, &id, &file.name));
-            }
+            let files = listed.unwrap_or_default();
             FlinkProcess { flink_url: client.log_page(&id, job.as_deref()).await, id, files, problem }
         };
         let listings: Vec<_> = ids.into_iter().map(&describe).collect();
-        Ok(stream::iter(listings).buffered(LISTINGS_AT_ONCE).collect().await)
+        let mut processes: Vec<FlinkProcess> =
+            stream::iter(listings).buffered(LISTINGS_AT_ONCE).collect().await;
+        let cluster = cluster.to_owned();
+        self.blocking(move |core| {
+            for process in &mut processes {
+                for file in &mut process.files {
+                    file.pull = core.latest_pull(&Wanted::new(&cluster, &process.id, &file.name))?;
+                }
+            }
+            Ok(processes)
+        })
+        .await
     }
 
     /// Starts a pull in the background, unless one of this file is running.
@@ -80,7 +118,9 @@ impl Service {
         if !client.log_files(process).await.map_err(flink_error)?.iter().any(|listed| listed.name == file) {
             return Err(Error::not_found(format!(
                 "{process} has no log file `{file}`; list its files again"
-            )));
+            ))
+            .because(Reason::NoSuchFile)
+            .about(file));
         }
         let mut pulls = self.0.pulls.0.lock();
         if let Some(running) = pulls.get(&wanted).filter(|pull| pull.state == PullState::Running) {
@@ -90,11 +130,13 @@ impl Service {
         pulls.insert(wanted.clone(), pull.clone());
         let service = self.clone();
         self.spawn(async move {
-            let state = match service.fetch(&client, &wanted).await {
-                Ok(outcome) => PullState::Done { outcome },
-                Err(error) => PullState::Failed { problem: error.message },
-            };
-            service.0.pulls.update(&wanted, |pull| pull.state = state);
+            let (pulls, fetched) = (&service.0.pulls, service.fetch(&client, &wanted).await);
+            match fetched {
+                Ok(()) => _ = pulls.0.lock().remove(&wanted),
+                Err(error) => {
+                    pulls.update(&wanted, |pull| pull.state = PullState::Failed { problem: error.message })
+                }
+            }
         });
         Ok(pull)
     }
@@ -107,11 +149,12 @@ impl Service {
         file: &str,
     ) -> Result<Option<Pull>> {
         caller.require(Right::Read)?;
-        Ok(self.0.pulls.of(&Wanted::new(cluster, process, file)))
+        let wanted = Wanted::new(cluster, process, file);
+        self.blocking(move |core| core.latest_pull(&wanted)).await
     }
 
     /// The file goes through a temporary copy, since telling what is new in it takes two readings.
-    async fn fetch(&self, client: &Client, wanted: &Wanted) -> Result<FileOutcome> {
+    async fn fetch(&self, client: &Client, wanted: &Wanted) -> Result<()> {
         let Wanted { cluster, process, file } = wanted;
         let cannot_copy =
             |error| Error::unavailable(format!("cannot copy {file} to the temporary folder: {error}"));
@@ -119,9 +162,11 @@ impl Service {
         let mut chunks = client.log_file(process, file).await.map_err(flink_error)?;
         let cut_off =
             |error| Error::unavailable(format!("Flink stopped sending {file}: {error}; pull it again"));
+        let mut bytes_read = 0;
         while let Some(chunk) = chunks.try_next().await.map_err(cut_off)? {
             copy.write_all(&chunk).await.map_err(cannot_copy)?;
-            self.0.pulls.update(wanted, |pull| pull.bytes_read += chunk.len() as u64);
+            bytes_read += chunk.len() as u64;
+            self.0.pulls.update(wanted, |pull| pull.bytes_read = bytes_read);
         }
         copy.flush().await.map_err(cannot_copy)?;
 
@@ -132,12 +177,13 @@ impl Service {
             kind: SourceKind::Pulled,
             zone: client.utc_offset_seconds().await.ok().flatten().and_then(zone_unless_local),
         };
+        let wanted = wanted.clone();
         let import = move |core: &Arc<Core>| {
             let import = Import { destination: &*core.store, options: &core.reading, on_progress: &|_| {} };
             let outcome =
                 import.read(&log).map_err(|error| Error::invalid(format!("{}: {error}", log.name)))?;
             core.announce_stored();
-            Ok(outcome)
+            Ok(core.store.catalog().put(&Pulled { wanted, bytes_read, outcome })?)
         };
         self.blocking(import).await
     }

@@ -12,7 +12,7 @@ use std::{
 };
 
 use logvane_flink::{Client, FlinkError};
-use logvane_model::{Cluster, ClusterAddress, Error, ErrorKind, Result, Time};
+use logvane_model::{Cluster, ClusterAddress, Error, ErrorKind, Reason, Result, Time, is_dot_segment};
 use logvane_store::FactKey;
 use parking_lot::Mutex;
 use tokio::task::AbortHandle;
@@ -108,6 +108,7 @@ impl Service {
     /// Adds a cluster, or changes its URL.
     pub async fn put_cluster(&self, caller: &Caller, name: &str, address: ClusterAddress) -> Result<Cluster> {
         caller.require(Right::Operate)?;
+        check_id("cluster name", name)?;
         client_for(name, &address)?;
         self.store_cluster(AddedCluster { name: name.into(), address: Some(address) }).await?;
         self.cluster(caller, name).await
@@ -122,6 +123,7 @@ impl Service {
 
     pub(crate) async fn watch_clusters(&self, from_flags: Vec<(String, ClusterAddress)>) -> Result<()> {
         for (name, address) in from_flags {
+            check_id("cluster name", &name)?;
             if self.0.clusters.client(&name).is_ok() {
                 return Err(Error::invalid(format!(
                     "two clusters are called {name}; write --flink NAME=URL for each"
@@ -169,6 +171,16 @@ impl Service {
     }
 }
 
+/// Checks a new name that will be a segment of URLs' paths.
+pub(crate) fn check_id(what: &str, name: &str) -> Result<()> {
+    if is_dot_segment(name) {
+        return Err(Error::invalid(format!(
+            "the {what} cannot be `{name}`, which no URL can hold; choose another"
+        )));
+    }
+    check_name(what, name)
+}
+
 fn client_for(name: &str, address: &ClusterAddress) -> Result<Client> {
     check_name("cluster name", name)?;
     Client::of(address).map_err(|error| Error::invalid(format!("cluster {name}: {error}")))
@@ -176,6 +188,8 @@ fn client_for(name: &str, address: &ClusterAddress) -> Result<Client> {
 
 fn unknown(name: &str) -> Error {
     Error::not_found(format!("no cluster is called `{name}`; add it with --flink {name}=URL"))
+        .because(Reason::NoSuchCluster)
+        .about(name)
 }
 
 fn flink_error(error: FlinkError) -> Error {
@@ -183,4 +197,6 @@ fn flink_error(error: FlinkError) -> Error {
         if error.is_not_found() { ErrorKind::NotFound } else { ErrorKind::Unavailable },
         error.to_string(),
     )
+    .because(Reason::FlinkFailed)
+    .about(&error)
 }

@@ -5,7 +5,7 @@ mod verdict;
 
 use std::{cmp::Reverse, sync::Arc};
 
-use logvane_model::{Deploy, DeployFilter, DeployList, Error, ErrorKind, Result, limits};
+use logvane_model::{Deploy, DeployFilter, DeployList, Error, ErrorKind, Reason, Result, limits};
 
 use self::evidence::Dossier;
 use crate::{
@@ -50,7 +50,9 @@ impl Service {
             return Err(Error::invalid(format!(
                 "a list has at most {} deploys; narrow it with `find`",
                 limits::LISTED_DEPLOYS
-            )));
+            ))
+            .because(Reason::ListTooLong)
+            .about(limits::LISTED_DEPLOYS));
         }
         self.blocking(move |core| {
             let (index, find) = (core.index()?, filter.find.unwrap_or_default().trim().to_lowercase());

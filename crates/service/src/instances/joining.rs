@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use logvane_model::{Owner, Time};
+use logvane_model::{Owner, Time, is_dot_segment};
 use logvane_store::{KnownOwner, Link};
 
 use super::Entry;
@@ -79,7 +79,8 @@ impl Facts {
     fn run(&mut self, run: &str) -> &mut Entry {
         let run = self.aliases.get(run).map_or(run, String::as_str);
         self.runs.entry(run.into()).or_insert_with(|| Entry {
-            id: run.into(),
+            // Logs can name any run, and its page needs an address.
+            id: if is_dot_segment(run) { format!("run{run}") } else { run.into() },
             run: Some(run.into()),
             owners: vec![(Owner::Run(run.into()), None)],
             ..Entry::default()
@@ -128,8 +129,8 @@ impl Facts {
     fn add_link(&mut self, link: Link) {
         match link {
             Link::RunJob { run, job } => {
-                let run = self.run(&run).id.clone();
-                self.jobs.entry(job).or_default().runs.insert(run);
+                let run = self.run(&run).run.clone();
+                self.jobs.entry(job).or_default().runs.extend(run);
             }
             Link::RunCluster { run, cluster } => _ = self.run(&run).cluster.get_or_insert(cluster),
             Link::RunAlias { .. } | Link::Launch { .. } => {}

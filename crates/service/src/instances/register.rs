@@ -9,6 +9,7 @@ use logvane_store::{Fact, Link};
 
 use crate::{
     Caller, Right, Service, check_name,
+    clusters::check_id,
     facts::{RunError, RunFact, RunGraph, RunPart, storable_trace},
 };
 
@@ -69,9 +70,9 @@ fn check(run: &str, registration: &Registration) -> Result<()> {
             "`error` says that the deploy failed; leave it out, or make `outcome` failed",
         ));
     }
-    check_name("run id", run)?;
+    check_id("run id", run)?;
     pipeline.iter().try_for_each(|name| check_name("pipeline", name))?;
-    cluster.iter().try_for_each(|name| check_name("cluster", name))?;
+    cluster.iter().try_for_each(|name| check_id("cluster", name))?;
     if job.as_ref().is_some_and(|job| job.len() != 32 || !job.chars().all(|c| c.is_ascii_hexdigit())) {
         return Err(Error::invalid("`job` is not a Flink job id, which has 32 hex digits"));
     }

@@ -96,6 +96,27 @@ async fn a_pulled_file_feeds_an_instance_only_until_lines_come_another_way() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn what_was_pulled_is_remembered_over_a_restart_until_it_is_forgotten() {
+    let flink = Flink::running(&[JOB_A]).await;
+    flink.reply("/taskmanagers", json!({"taskmanagers": []}));
+    flink.reply("/jobmanager/logs", json!({"logs": [{"name": "jm.log", "size": 1}]}));
+    flink.replies.lock().insert("/jobmanager/logs/jm.log".into(), task_line(JOB_A, "main", "pulled"));
+    let mut setup = Setup::watching(&[]).await;
+    setup.service.put_cluster(ME, "east", ClusterAddress::at(flink.url.clone())).await.unwrap();
+    setup.service.pull(ME, "east", "jobmanager", "jm.log").await.unwrap();
+    let shown = async |setup: &Setup| {
+        let processes = setup.service.flink_processes(ME, "east").await.unwrap();
+        processes[0].files[0].pull.clone().map(|pull| pull.state)
+    };
+    eventually(async || shown(&setup).await != Some(PullState::Running)).await;
+    setup.restart(Duties::default()).await;
+    let Some(PullState::Done { outcome }) = shown(&setup).await else { panic!("{:?}", shown(&setup).await) };
+    assert_eq!(outcome.records, 1);
+    setup.service.forget_source(ME, outcome.source.unwrap(), false).await.unwrap();
+    assert_eq!(shown(&setup).await, None);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_running_job_with_an_empty_plan_is_asked_again() {
     let flink = Flink::running(&[JOB_A]).await;
     flink.reply(&format!("/jobs/{JOB_A}"), serde_json::json!({"vertices": [], "plan": {}}));

@@ -153,3 +153,48 @@ async fn a_job_that_is_accepted_and_never_runs_fails_at_scheduling() {
         (Some(StepKind::Scheduling), Some(Evidence::Flink))
     );
 }
+
+/// What Flink 1.20.5 logs at a restart, to a store that never got the lines of the job's start.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_restart_is_no_deploy_though_one_of_its_lines_names_no_job() {
+    let flink = Flink::running(&[JOB_A]).await;
+    let setup = Setup::watching(&[("north", &flink.url)]).await;
+    setup.await_instances(1).await;
+    let attempt = format!("{JOB_B}_cbc357ccb763df2852fee8c4fc7d55f2_0_0");
+    let failed = json!({
+        "cluster": "north", "job": JOB_A, "logger": "org.apache.flink.runtime.taskmanager.Task",
+        "message": format!("Sink (1/1)#0 ({attempt}) switched from RUNNING to FAILED with failure cause:"),
+    });
+    let unregistered = json!({
+        "cluster": "north", "logger": "org.apache.flink.runtime.taskexecutor.TaskExecutor",
+        "message": format!(
+            "Un-registering task and sending final execution state FAILED to JobManager for task Sink (1/1)#0 {attempt}."
+        ),
+    });
+    post_as_jar(&setup.service, "tm", 0, &[failed, unregistered]).await;
+    eventually(async || setup.page(JOB_A, "").await.unwrap().records.len() == 2).await;
+    let deploys = setup.service.deploys(ME, Default::default()).await.unwrap().deploys;
+    assert_eq!(Vec::from_iter(deploys.iter().map(|deploy| deploy.id.as_str())), [JOB_A]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_id_is_one_that_a_url_would_drop() {
+    let setup = Setup::watching(&[]).await;
+    for name in [".", ".."] {
+        let token = logvane_model::TokenRequest { name: name.into(), role: Default::default() };
+        let refusals = [
+            setup.service.create_token(ME, token).await.map(drop),
+            setup.service.register(ME, name, Default::default()).await.map(drop),
+            setup
+                .service
+                .put_cluster(ME, name, ClusterAddress::at("http://flink.example".into()))
+                .await
+                .map(drop),
+        ];
+        assert!(refusals.iter().all(|refusal| refusal.as_ref().unwrap_err().message.contains("no URL")));
+    }
+    setup.import(&[keyed_line("...0", "main", &format!("Job {JOB_A} is submitted."))]);
+    assert_eq!(setup.instance_ids().await, ["run.."]);
+    assert_eq!(setup.service.instance(ME, "run..").await.unwrap().instance.jobs, [JOB_A]);
+    assert_eq!(setup.service.forget_instance(ME, "run..", false).await.unwrap().records, 1);
+}
