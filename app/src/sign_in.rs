@@ -12,6 +12,8 @@ pub struct SignInPage<'a> {
     pub next: &'a str,
     /// A token was given, and was no good.
     pub was_refused: bool,
+    /// What leads a command to the server's store, with a space before it.
+    pub store_flags: &'a str,
     pub preferences: Preferences,
 }
 
@@ -48,7 +50,7 @@ impl SignInPage<'_> {
                             <button type="submit">{t.sign_in()}</button>
                         </form>
                         <p>{t.how_to_get_a_token()}</p>
-                        <code>"logvane token create NAME --role viewer"</code>
+                        <code>{format!("logvane token create NAME --role viewer{}", self.store_flags)}</code>
                     </main>
                 </body>
             </html>

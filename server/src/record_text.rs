@@ -10,6 +10,8 @@ use crate::commands::printable;
 
 pub struct TextForm {
     pub zone: TimeZone,
+    /// A file is read elsewhere and later, so its times say their offset.
+    pub shows_zone: bool,
     pub in_colour: bool,
     /// Each can be left out where the reader has named it.
     pub shows_instance: bool,
@@ -27,13 +29,20 @@ impl TextForm {
             Some(Level::Info) => AnsiColor::Green.on_default(),
             _ => Style::new().dimmed(),
         });
-        let time = self.zone.to_datetime(record.time.timestamp());
+        let offset = self.zone.to_offset(record.time.timestamp());
+        let time = offset.to_datetime(record.time.timestamp());
+        write!(text, "{dim}{} {:.3}", time.date(), time.time())?;
+        if self.shows_zone {
+            let (sign, minutes) = (if offset.is_negative() { '-' } else { '+' }, offset.seconds().abs() / 60);
+            write!(text, "{sign}{:02}:{:02}", minutes / 60, minutes % 60)?;
+        }
         let level = record.level.map_or("-", Level::name);
-        write!(text, "{dim}{} {:.3}{dim:#} {loud}{level:<5}{loud:#}{dim}", time.date(), time.time())?;
+        write!(text, "{dim:#} {loud}{level:<5}{loud:#}{dim}")?;
 
         let owner = record.instance.as_ref().filter(|_| self.shows_instance);
         let process = record.process.as_ref().filter(|_| record.instance.is_none());
-        let place = record.node.as_ref().or(record.chain.as_ref()).filter(|_| self.shows_place);
+        let node = record.node_name.as_ref().or(record.node.as_ref());
+        let place = node.or(record.chain.as_ref()).filter(|_| self.shows_place);
         if let Some(name) = owner.or(process) {
             write!(text, " {}", printable(name))?;
         }

@@ -57,3 +57,20 @@ test("a viewer cannot switch debug, and meets the form when the session ends", a
   await signIn(page, tokens.viewer);
   await expect(page).toHaveURL(url);
 });
+
+test("a session holds with no slash after the base path, and beside another Logvane on the host", async ({ dashboard, page }) => {
+  const otherData = scratch();
+  const otherToken = await runLogvane("token", "create", "the-other", "--data", otherData);
+  const other = await Logvane.start("second", "serve", "--require-token", "--data", otherData);
+  try {
+    await dashboard.open(`${server.url}/sign-in?token=${tokens.viewer}`);
+    await dashboard.open(`${other.url}/sign-in?token=${otherToken.trim()}`);
+    await page.getByRole("button", { name: "Sign out" }).click();
+    await expect(page.locator("code")).toContainText(`--data ${otherData}`);
+    await dashboard.open(`${server.url}?find=orders`);
+    await expect(page).toHaveURL(`${server.url}/?find=orders`);
+    await expect(page.locator(".session")).toContainText("the-viewer");
+  } finally {
+    await other.stop();
+  }
+});

@@ -10,8 +10,12 @@ use crate::{
 };
 
 pub async fn run(Token { action, target }: Token) -> Result<()> {
-    let missing =
-        if matches!(action, TokenAction::Create { .. }) { Missing::Create } else { Missing::Refuse };
+    // A token in a new store in the default folder would not open a server that has --data.
+    let names_its_store = !target.store.as_flag().is_empty();
+    let missing = match action {
+        TokenAction::Create { .. } if names_its_store => Missing::Create,
+        _ => Missing::Refuse,
+    };
     let door = Door::to(&target, missing).await?;
     match action {
         TokenAction::Create { name, role } => {

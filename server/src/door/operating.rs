@@ -2,7 +2,7 @@
 
 use logvane_model::{
     ClusterCheck, Count, Instance, Overview, Recipe, RecipeRequest, Registration, Result, Switch,
-    SwitchChange, SwitchRequest, Token, TokenRequest,
+    SwitchChange, SwitchRequest, Token, TokenRequest, is_dot_segment,
 };
 use logvane_service::Numbering;
 use reqwest::Method;
@@ -58,6 +58,9 @@ impl Door {
     pub async fn revoke_token(&self, name: &str) -> Result<()> {
         match self {
             Self::Local(service, _) => service.revoke_token(ME, name).await,
+            Self::Remote(remote) if is_dot_segment(name) => {
+                remote.send(remote.request(Method::DELETE, &["tokens"]).query(&[("name", name)])).await
+            }
             Self::Remote(remote) => remote.send(remote.request(Method::DELETE, &["tokens", name])).await,
         }
     }

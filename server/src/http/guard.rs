@@ -13,7 +13,7 @@ use axum::{
     extract::{ConnectInfo, Request, State},
     http::{HeaderMap, HeaderValue, header, uri::Authority},
     middleware::Next,
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
 };
 use logvane_model::{Error, ErrorKind, Result};
 use logvane_service::{Caller, Service};
@@ -24,6 +24,9 @@ pub struct Gate {
     pub service: Service,
     pub base_path: String,
     pub access: Access,
+    /// The name of the session's cookie.
+    pub cookie: String,
+    pub store: sign_in::StoreFlags,
 }
 
 pub async fn check(
@@ -37,13 +40,18 @@ pub async fn check(
         path == "/healthz" || matches!(path.strip_prefix(&gate.base_path), Some("/healthz" | sign_in::PATH));
     let mut response = match gate.refusal(request.headers()) {
         Some(reason) => Failure(Error::new(ErrorKind::Forbidden, reason)).into_response(),
+        // The session's cookie is sent only for paths that go on with a slash.
+        None if path == gate.base_path => {
+            let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+            Redirect::temporary(&format!("{path}/{query}")).into_response()
+        }
         None if is_open => next.run(request).await,
         None => match gate.caller(peer.ip(), &request.headers().clone()).await {
             Ok(Some(caller)) => {
                 request.extensions_mut().insert(caller);
                 next.run(request).await
             }
-            Ok(None) => sign_in::demand(&gate, &request),
+            Ok(None) => sign_in::demand(&gate, peer.ip(), &request),
             Err(error) => Failure(error).into_response(),
         },
     };
@@ -57,9 +65,7 @@ impl Gate {
         let is_foreign = |origin: &str| origin.split_once("://").map(|(_, rest)| rest) != Some(host);
         // A proxy may rewrite Host, but then the browser itself says whether the page is ours.
         let is_our_page = self.access.needs_token && text(headers, "sec-fetch-site") == Some("same-origin");
-        if !self.access.needs_token
-            && !host.parse::<Authority>().is_ok_and(|host| is_loopback_name(host.host()))
-        {
+        if !self.access.needs_token && !is_for_loopback(headers) {
             Some(
                 "this server answers only to localhost or 127.0.0.1; behind a proxy, start it with --require-token",
             )
@@ -77,7 +83,7 @@ impl Gate {
         let authorization = text(headers, "authorization").and_then(|value| value.split_once(' '));
         let bearer =
             authorization.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
-        for secret in bearer.into_iter().chain(sign_in::session_in(headers)) {
+        for secret in bearer.into_iter().chain(sign_in::sessions_in(self, headers)) {
             if let Some(caller) = self.service.authenticate(secret).await? {
                 return Ok(Some(caller));
             }
@@ -88,6 +94,11 @@ impl Gate {
 
 pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+pub fn is_for_loopback(headers: &HeaderMap) -> bool {
+    let host = text(headers, "host").unwrap_or_default();
+    host.parse::<Authority>().is_ok_and(|host| is_loopback_name(host.host()))
 }
 
 pub fn is_loopback_name(host: &str) -> bool {

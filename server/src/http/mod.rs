@@ -2,9 +2,12 @@
 
 mod access;
 mod api;
+mod connections;
 mod guard;
 mod metrics;
+mod room;
 mod sign_in;
+mod stalls;
 
 use std::{
     io::Write,
@@ -14,20 +17,24 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use axum::{Router, middleware, response::Redirect, routing::get, serve::ListenerExt};
+use axum::{Extension, Router, middleware, response::Redirect, routing::get};
 use logvane_model::{Role, TokenRequest};
 use logvane_service::{Caller, Service};
 use tokio::{
     net::{TcpListener, lookup_host},
     signal::unix::{Signal, SignalKind, signal},
-    sync::oneshot,
+    sync::watch,
 };
 use tower_http::{CompressionLevel, compression::CompressionLayer};
 
 pub use guard::is_loopback_name;
+pub use room::raise_file_limit;
 
-use self::{access::Access, guard::Gate};
-use crate::{cli::Listening, site};
+use self::{access::Access, guard::Gate, room::Room, sign_in::StoreFlags};
+use crate::{
+    cli::{Listening, StoreChoice},
+    site,
+};
 
 /// How long requests in flight may take once the server is told to stop.
 const DRAIN: Duration = Duration::from_secs(5);
@@ -38,6 +45,8 @@ pub struct Listener {
     /// Empty, or with a slash at the start and none at the end.
     base_path: String,
     access: Access,
+    store: StoreFlags,
+    open_files: usize,
     /// Caught from the start, so that one that comes early still stops the server cleanly.
     stop_signals: [Signal; 2],
 }
@@ -49,10 +58,16 @@ impl Listener {
             format!("--listen `{listen}` is not an address; write one such as 127.0.0.1:8090")
         })?;
         let access = Access::new(access, address.ip())?;
-        let socket = (TcpListener::bind(address).await)
+        let socket = connections::listen(address)
             .with_context(|| format!("cannot listen on {address}; choose another address with --listen"))?;
         let stop_signals = [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?];
-        Ok(Self { stop_signals, address: socket.local_addr()?, socket, base_path, access })
+        let (store, open_files) = (StoreFlags::default(), raise_file_limit());
+        Ok(Self { stop_signals, address: socket.local_addr()?, socket, base_path, access, store, open_files })
+    }
+
+    /// Lets the sign-in page say how to make a token in this store.
+    pub fn for_store(self, choice: &StoreChoice) -> Result<Self> {
+        Ok(Self { store: StoreFlags::of(choice)?, ..self })
     }
 
     /// Its address on this machine.
@@ -89,30 +104,31 @@ impl Listener {
     /// Serves until Ctrl-C or SIGTERM, then stops the service.
     pub async fn serve(self, service: Service) -> Result<()> {
         let [mut interrupted, mut terminated] = self.stop_signals;
-        let (drain, draining) = oneshot::channel::<()>();
-        // A tail's small messages must not wait for each other.
-        let socket = self.socket.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let server = axum::serve(
-            socket,
-            routes(Gate { service: service.clone(), base_path: self.base_path, access: self.access })
-                .into_make_service_with_connect_info::<SocketAddr>(),
-        );
-        let server =
-            tokio::spawn(server.with_graceful_shutdown(async { drop(draining.await) }).into_future());
+        let room = Room::for_files(self.open_files);
+        let Self { socket, base_path, access, store, .. } = self;
+        let gate = Gate {
+            cookie: sign_in::cookie_name(&service),
+            service: service.clone(),
+            base_path,
+            access,
+            store,
+        };
+        let (stop, stopping) = watch::channel(());
         tokio::select! {
+            () = connections::accept(socket, routes(gate, room.clone()), room.connections, stopping) => {}
             _ = interrupted.recv() => {}
             _ = terminated.recv() => {}
         }
-        drop(drain);
+        stop.send_replace(());
         service.stop().await;
-        if tokio::time::timeout(DRAIN, server).await.is_err() {
+        if tokio::time::timeout(DRAIN, stop.closed()).await.is_err() {
             tracing::warn!("some requests were still running");
         }
         Ok(())
     }
 }
 
-fn routes(gate: Gate) -> Router {
+fn routes(gate: Gate, room: Room) -> Router {
     let gate = Arc::new(gate);
     let Gate { service, base_path, .. } = &*gate;
     let metrics = Arc::new(metrics::Requests::default());
@@ -130,6 +146,8 @@ fn routes(gate: Gate) -> Router {
         routes = routes.route("/healthz", health()).route("/", get(async || home));
     }
     routes
+        .layer(Extension(room))
+        .layer(middleware::from_fn(stalls::watch_body))
         .layer(middleware::from_fn_with_state(metrics, metrics::measure))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
         .layer(middleware::from_fn_with_state(gate.clone(), guard::check))

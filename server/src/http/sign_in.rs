@@ -1,20 +1,27 @@
 //! A browser trades a token for a cookie that holds a session, and gives it back.
 
-use std::sync::Arc;
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::Arc,
+};
 
 use axum::{
-    Extension, Form, Router,
-    extract::{Request, State},
+    Form, Router,
+    extract::{ConnectInfo, Request, State},
     http::{HeaderMap, Method, StatusCode, header},
     response::{IntoResponse, Redirect, Response},
     routing::{get, post},
 };
 use logvane_model::{Error, ErrorKind};
-use logvane_service::{Caller, Service};
+use logvane_service::Service;
 use serde::Deserialize;
 
-use super::{Gate, api::Failure, guard::text};
-use crate::site::sign_in_page;
+use super::{
+    Gate,
+    api::Failure,
+    guard::{is_for_loopback, text},
+};
+use crate::{cli::StoreChoice, site::sign_in_page};
 
 pub const PATH: &str = "/sign-in";
 const COOKIE: &str = "logvane_session";
@@ -28,6 +35,26 @@ struct Attempt {
     next: String,
 }
 
+/// The options that lead a command to this server's store, each with a space before it.
+#[derive(Default)]
+pub struct StoreFlags {
+    exact: String,
+    /// For strangers, who are told no paths or addresses.
+    outline: &'static str,
+}
+
+impl StoreFlags {
+    pub fn of(choice: &StoreChoice) -> anyhow::Result<Self> {
+        if choice.hbase.is_some() {
+            return Ok(Self { exact: choice.as_flag(), outline: " --hbase HOST:PORT --hbase-table TABLE" });
+        }
+        let folder = std::path::absolute(choice.folder()?)?.display().to_string();
+        let is_plain = folder.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        let folder = if is_plain { folder } else { format!("'{}'", folder.replace('\'', r"'\''")) };
+        Ok(Self { exact: format!(" --data {folder}"), outline: " --data DIR" })
+    }
+}
+
 pub fn routes(gate: Arc<Gate>) -> Router {
     Router::new()
         .route(&format!("{}{PATH}", gate.base_path), get(sign_in).post(sign_in))
@@ -36,18 +63,12 @@ pub fn routes(gate: Arc<Gate>) -> Router {
 }
 
 /// The answer to a request with no valid token.
-pub fn demand(gate: &Gate, request: &Request) -> Response {
+pub fn demand(gate: &Gate, peer: IpAddr, request: &Request) -> Response {
     if is_browser(request.headers()) {
         // Signing in ends with a GET, which cannot repeat any other request.
         let asked_for = request.uri().path_and_query().filter(|_| request.method() == Method::GET);
         let next = asked_for.map_or("", |url| url.as_str());
-        return unauthorized(sign_in_page(
-            &gate.base_path,
-            next,
-            false,
-            request.headers(),
-            &gate.access.framing,
-        ));
+        return form(gate, peer, request.headers(), next, false);
     }
     unauthorized(Failure(Error::new(
         ErrorKind::Forbidden,
@@ -55,14 +76,34 @@ pub fn demand(gate: &Gate, request: &Request) -> Response {
     )))
 }
 
-pub fn session_in(headers: &HeaderMap) -> Option<&str> {
-    let mut cookies =
-        headers.get_all(header::COOKIE).iter().flat_map(|value| value.as_bytes().split(|byte| *byte == b';'));
-    cookies.find_map(|cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(COOKIE)?.strip_prefix('='))
+/// Browsers share cookies between all ports of a host, so each store's has a name of its own.
+pub fn cookie_name(service: &Service) -> String {
+    format!("{COOKIE}_{}", service.realm())
+}
+
+/// Sessions that Logvane 0.1 began are under the bare name.
+pub fn sessions_in<'a>(gate: &Gate, headers: &'a HeaderMap) -> Vec<&'a str> {
+    let named = |name: &str| {
+        let mut cookies = headers
+            .get_all(header::COOKIE)
+            .iter()
+            .flat_map(|value| value.as_bytes().split(|byte| *byte == b';'));
+        cookies.find_map(|cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(name)?.strip_prefix('='))
+    };
+    [named(&gate.cookie), named(COOKIE)].into_iter().flatten().collect()
+}
+
+fn form(gate: &Gate, peer: IpAddr, headers: &HeaderMap, next: &str, was_refused: bool) -> Response {
+    let is_proxied =
+        ["forwarded", "x-forwarded-for", "x-forwarded-proto"].iter().any(|name| headers.contains_key(*name));
+    let is_on_this_machine = peer.to_canonical().is_loopback() && is_for_loopback(headers) && !is_proxied;
+    let store_flags = if is_on_this_machine { &gate.store.exact } else { gate.store.outline };
+    unauthorized(sign_in_page(&gate.base_path, next, was_refused, store_flags, headers, &gate.access.framing))
 }
 
 async fn sign_in(
     State(gate): State<Arc<Gate>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     Form(attempt): Form<Attempt>,
 ) -> Response {
@@ -71,25 +112,19 @@ async fn sign_in(
             with_cookie(&gate, &headers, &session, Service::SESSION_LASTS.as_secs(), &attempt.next)
         }
         Err(error) if error.kind == ErrorKind::Forbidden && is_browser(&headers) => {
-            unauthorized(sign_in_page(
-                &gate.base_path,
-                &attempt.next,
-                !attempt.token.is_empty(),
-                &headers,
-                &gate.access.framing,
-            ))
+            form(&gate, peer.ip(), &headers, &attempt.next, !attempt.token.is_empty())
         }
         Err(error) if error.kind == ErrorKind::Forbidden => unauthorized(Failure(error)),
         Err(error) => Failure(error).into_response(),
     }
 }
 
-async fn sign_out(
-    State(gate): State<Arc<Gate>>,
-    Extension(caller): Extension<Caller>,
-    headers: HeaderMap,
-) -> Result<Response, Failure> {
-    gate.service.sign_out(&caller).await?;
+async fn sign_out(State(gate): State<Arc<Gate>>, headers: HeaderMap) -> Result<Response, Failure> {
+    for session in sessions_in(&gate, &headers) {
+        if let Some(caller) = gate.service.authenticate(session).await? {
+            gate.service.sign_out(&caller).await?;
+        }
+    }
     Ok(with_cookie(&gate, &headers, "", 0, ""))
 }
 
@@ -101,7 +136,7 @@ fn with_cookie(gate: &Gate, headers: &HeaderMap, session: &str, seconds: u64, ne
         && next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
     let secure = if text(headers, "x-forwarded-proto") == Some("https") { "; Secure" } else { "" };
     let cookie =
-        format!("{COOKIE}={session}; Path={home}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
+        format!("{}={session}; Path={home}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", gate.cookie);
     let headers = [(header::SET_COOKIE, cookie), (header::CACHE_CONTROL, "no-store".into())];
     (headers, Redirect::to(if is_ours { next } else { &home })).into_response()
 }

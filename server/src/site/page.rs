@@ -48,12 +48,14 @@ pub fn sign_in(
     base: &str,
     next: &str,
     was_refused: bool,
+    store_flags: &str,
     headers: &HeaderMap,
     framing: &Framing,
 ) -> Response {
     let ancestors = framing.ancestors_of(base, next);
     let nonce = Nonce::new();
-    let html = SignInPage { base, next, was_refused, preferences: preferences_in(headers) }.render(&nonce);
+    let html = SignInPage { base, next, was_refused, store_flags, preferences: preferences_in(headers) }
+        .render(&nonce);
     let policy = format!(
         "default-src 'none'; style-src 'nonce-{nonce}'; img-src data:; base-uri 'none'; form-action 'self'; \
          frame-ancestors {ancestors}"

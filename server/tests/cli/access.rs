@@ -62,6 +62,7 @@ fn every_route_needs_a_token_and_each_role_has_only_its_rights() {
             ("PUT", "/debug") => ("", r#"{"instance": "1"}"#),
             ("DELETE", "/debug") => ("?instance=1", ""),
             ("POST", "/tokens") => ("", r#"{"name": "", "role": "operator"}"#),
+            ("DELETE", "/tokens") => ("?name=1", ""),
             ("POST", "/ingest") => ("?source=a&position=0", ""),
             ("GET", "/values") => ("?field=logger", ""),
             ("GET", "/compare") => ("?instance=1&with=2", ""),
@@ -204,4 +205,49 @@ fn only_a_trusted_proxy_can_name_a_user() {
         }
         assert_eq!(server.call("GET", "/api/v1/overview", &[], b"").0, 401);
     }
+}
+
+#[test]
+fn the_sign_in_page_gives_a_command_that_makes_a_token_for_this_server() {
+    let folder = Folder::new();
+    let data = folder.path("it's data");
+    let server = Server::start(&["serve", "--require-token", "--data", &data]);
+    let command_for = |host| {
+        let page = server.call("GET", "/", &[("accept", "text/html"), ("host", host)], b"").1;
+        page.split_once("<code>logvane").unwrap().1.split_once("</code>").unwrap().0.to_owned()
+    };
+    let run = |arguments: &str| {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &format!(r#""$0" {arguments}"#), env!("CARGO_BIN_EXE_logvane")]);
+        shell.env_clear().env("HOME", folder.path("home")).output().unwrap()
+    };
+    let token = String::from_utf8(run(&command_for("localhost")).stdout).unwrap();
+    assert_eq!(server.call("GET", "/api/v1/count", &[("authorization", &bearer(token.trim()))], b"").0, 200);
+    assert!(command_for("logs.example").ends_with("--data DIR"));
+    assert!(!run("token create stray").status.success() && fs::read_dir(folder.path("home")).is_err());
+}
+
+#[test]
+fn a_token_that_an_earlier_release_named_with_two_dots_can_be_revoked() {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Stored(Value);
+    impl logvane_store::Fact for Stored {
+        const KIND: &'static str = "credential";
+        fn key(&self) -> logvane_store::FactKey {
+            logvane_store::FactKey::of(&self.0["hash"].as_str().unwrap())
+        }
+    }
+    let folder = Folder::new();
+    let secret = token(&folder, "viewer");
+    let store = logvane_store::Store::embedded(folder.path("data").as_ref()).unwrap();
+    let mut stored: Stored = store.catalog().list(&logvane_store::FactKey::ALL).unwrap().remove(0);
+    stored.0["token"]["name"] = "..".into();
+    store.catalog().put(&stored).unwrap();
+    drop(store);
+
+    let server = folder.serve(&["--require-token"]);
+    let status = || server.call("GET", "/api/v1/count", &[("authorization", &bearer(&secret))], b"").0;
+    assert_eq!(status(), 200);
+    folder.out(&["token", "revoke", ".."]);
+    assert_eq!(status(), 401);
 }

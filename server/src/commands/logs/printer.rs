@@ -15,6 +15,7 @@ pub struct Printer {
     as_json: bool,
     form: TextForm,
     told: Vec<Notice>,
+    last: Option<Record>,
 }
 
 impl Printer {
@@ -27,8 +28,9 @@ impl Printer {
         };
         let (shows_instance, shows_place) =
             (options.selecting.instance.is_none(), options.selecting.node.is_none());
-        let form = TextForm { zone: LOCAL_ZONE.clone(), in_colour, shows_instance, shows_place };
-        Self { as_json: options.json, form, told: Vec::new() }
+        let form =
+            TextForm { zone: LOCAL_ZONE.clone(), shows_zone: false, in_colour, shows_instance, shows_place };
+        Self { as_json: options.json, form, told: Vec::new(), last: None }
     }
 
     /// Says each notice once.
@@ -41,16 +43,21 @@ impl Printer {
         }
     }
 
-    pub fn records<'a>(&self, records: impl Iterator<Item = &'a Record>) -> Result<()> {
+    /// A followed file's last record can come again, longer. Text goes on where it ended if it can.
+    pub fn records<'a>(&mut self, records: impl Iterator<Item = &'a Record>) -> Result<()> {
         let mut text = Vec::new();
+        let mut last = self.last.as_ref();
         for record in records {
-            if self.as_json {
-                serde_json::to_writer(&mut text, record)?;
-            } else {
-                self.form.write(&mut text, record)?;
+            let earlier = last.replace(record).filter(|earlier| earlier.id == record.id);
+            match earlier.and_then(|earlier| record.message.strip_prefix(&earlier.message)) {
+                Some("") => continue,
+                _ if self.as_json => serde_json::to_writer(&mut text, record)?,
+                Some(more) if more.starts_with('\n') => text.extend(&more.as_bytes()[1..]),
+                _ => self.form.write(&mut text, record)?,
             }
             text.push(b'\n');
         }
+        self.last = last.cloned();
         Ok(io::stdout().lock().write_all(&text)?)
     }
 }

@@ -8,8 +8,8 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures::{StreamExt, TryStreamExt, stream};
-use jiff::tz::TimeZone;
-use logvane_model::{LogFilter, LogPage, Notice};
+use jiff::{fmt::temporal::DateTimeParser, tz::TimeZone};
+use logvane_model::{Error, LogFilter, LogPage, Notice};
 use logvane_service::{Caller, Service};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -32,16 +32,18 @@ pub struct Choice {
     #[serde(default)]
     #[param(inline, required = false)]
     format: Format,
+    /// The zone of a text's times, such as `Asia/Shanghai` or `+08:00`. UTC by default.
+    timezone: Option<String>,
 }
 
 /// Every matching record as a file, oldest first
 ///
 /// It is sent as it is read. If the store fails on the way, the transfer breaks off.
-#[utoipa::path(get, path = "/export", tag = "logs", params(LogFilter, Choice), responses((status = 200, description = "Text in UTC, or JSON lines")))]
+#[utoipa::path(get, path = "/export", tag = "logs", params(LogFilter, Choice), responses((status = 200, description = "Text, or JSON lines")))]
 pub async fn export(
     State(service): State<Service>,
     Extension(caller): Extension<Caller>,
-    Params(filter, Choice { format }): Params<LogFilter, Choice>,
+    Params(filter, Choice { format, timezone }): Params<LogFilter, Choice>,
 ) -> Result<Response, Failure> {
     let (content_type, extension) = match format {
         Format::Text => ("text/plain; charset=utf-8", "log"),
@@ -49,7 +51,8 @@ pub async fn export(
     };
     let disposition = format!("attachment; filename=\"{}.{extension}\"", file_stem(&filter));
     let form = TextForm {
-        zone: TimeZone::UTC,
+        zone: timezone.as_deref().map_or(Ok(TimeZone::UTC), zone_named)?,
+        shows_zone: true,
         in_colour: false,
         shows_instance: filter.instance.is_none(),
         shows_place: true,
@@ -62,6 +65,14 @@ pub async fn export(
     let chunks = pages.map(move |page| write(page.map_err(io::Error::other)?, format, &form, &mut told));
     let headers = [(header::CONTENT_TYPE, content_type.into()), (header::CONTENT_DISPOSITION, disposition)];
     Ok((headers, Body::from_stream(chunks)).into_response())
+}
+
+fn zone_named(name: &str) -> Result<TimeZone, Error> {
+    DateTimeParser::new().parse_time_zone(name).map_err(|_| {
+        Error::invalid(format!(
+            "`{name}` is not a time zone; write one such as Asia/Shanghai, or %2B08:00 for +08:00"
+        ))
+    })
 }
 
 /// A notice is a line of its own, so that a file never seems more complete than it is.

@@ -91,7 +91,7 @@ pub fn routes(service: Service, base_path: &str) -> Router {
         .routes(routes!(failures::health))
         .routes(routes!(setup::checkup))
         .routes(routes!(setup::recipe))
-        .routes(routes!(setup::tokens, setup::create_token))
+        .routes(routes!(setup::tokens, setup::create_token, setup::revoke_named_token))
         .routes(routes!(setup::revoke_token))
         .split_for_parts();
 

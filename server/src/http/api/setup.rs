@@ -5,6 +5,8 @@ use axum::{
 };
 use logvane_model::{ClusterCheck, Recipe, RecipeRequest, Token, TokenRequest};
 use logvane_service::{Caller, Service};
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use super::{
     Failure, Reply,
@@ -58,4 +60,20 @@ pub async fn revoke_token(
 ) -> Result<StatusCode, Failure> {
     service.revoke_token(&caller, &name).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Named {
+    name: String,
+}
+
+/// Revoke a token whose name no path can hold, such as `..`
+#[utoipa::path(delete, path = "/tokens", tag = "setup", params(Named), responses((status = 204, description = "It is revoked")))]
+pub async fn revoke_named_token(
+    service: State<Service>,
+    caller: Extension<Caller>,
+    Params(Named { name }, _): Params<Named>,
+) -> Result<StatusCode, Failure> {
+    revoke_token(service, caller, Path(name)).await
 }

@@ -1,4 +1,7 @@
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::{Duration, Instant},
+};
 
 use axum::{
     Extension,
@@ -6,35 +9,46 @@ use axum::{
         State, WebSocketUpgrade,
         ws::{Message, WebSocket, rejection::WebSocketUpgradeRejection},
     },
-    response::Response,
+    http::header,
+    response::{IntoResponse, Response},
 };
 use futures::{SinkExt, StreamExt, stream::SplitSink};
 use logvane_model::{Error, LogFilter, Result, TailMessage, TailRequest, limits};
 use logvane_service::{Caller, Service};
 
 use super::{Failure, extract::Params};
+use crate::http::{room::Room, stalls::PATIENCE};
 
 /// How long a client has to say what it wants.
 const REQUEST_WAIT: Duration = Duration::from_secs(10);
-/// A client that takes nothing for this long is dropped. It can resume.
-const SEND_WAIT: Duration = Duration::from_secs(60);
+/// A ping follows the next message after this long, and there is a heartbeat every ten seconds.
+const PING_EVERY: Duration = Duration::from_secs(5);
 
 /// Follow matching records over a websocket
 ///
 /// Send one `TailRequest` as JSON text, or put the filter in the URL to get new records only.
-/// Then read `TailMessage`s.
+/// Then read `TailMessage`s. A client that answers no ping for 30 seconds is dropped, and can resume.
 #[utoipa::path(get, path = "/tail", tag = "logs", params(LogFilter), responses((status = 101, description = "The websocket is open")))]
 pub async fn tail(
     State(service): State<Service>,
     Extension(caller): Extension<Caller>,
+    Extension(room): Extension<Room>,
     Params(filter, _): Params<LogFilter>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Failure> {
     let upgrade =
         upgrade.or(Err(Error::invalid("this route is a websocket; use /logs for a page of records")))?;
+    let seat = match room.seat_tail() {
+        Ok(seat) => seat,
+        // Left open, refused connections would take the room that is kept for others.
+        Err(full) => return Ok(([(header::CONNECTION, "close")], Failure(full)).into_response()),
+    };
     let in_url = (filter != LogFilter::default()).then(|| TailRequest { filter, ..TailRequest::default() });
     let upgrade = upgrade.max_message_size(limits::REQUEST_BYTES).max_frame_size(limits::REQUEST_BYTES);
-    Ok(upgrade.on_upgrade(move |socket| serve(socket, service, caller, in_url)))
+    Ok(upgrade.on_upgrade(async move |socket| {
+        serve(socket, service, caller, in_url).await;
+        drop(seat);
+    }))
 }
 
 async fn serve(mut socket: WebSocket, service: Service, caller: Caller, in_url: Option<TailRequest>) {
@@ -43,12 +57,19 @@ async fn serve(mut socket: WebSocket, service: Service, caller: Caller, in_url: 
         None => read_request(&mut socket).await,
     };
     let (mut sender, mut receiver) = socket.split();
+    let is_answered = AtomicBool::new(true);
     let forward = async {
-        let mut tail = service.tail(&caller, request?).await?;
-        while send(&mut sender, &tail.next().await?).await {}
+        let (mut tail, mut pings) = (service.tail(&caller, request?).await?, Pings::default());
+        while send(&mut sender, &tail.next().await?).await && pings.check(&mut sender, &is_answered).await {}
         Ok(())
     };
-    let closed = async { while let Some(Ok(_)) = receiver.next().await {} };
+    let closed = async {
+        while let Some(Ok(message)) = receiver.next().await {
+            if matches!(message, Message::Pong(_)) {
+                is_answered.store(true, Ordering::Relaxed);
+            }
+        }
+    };
     let ended: Result<()> = tokio::select! {
         ended = forward => ended,
         () = closed => return,
@@ -68,8 +89,26 @@ async fn read_request(socket: &mut WebSocket) -> Result<TailRequest> {
     }
 }
 
-/// Says whether the client is still there.
+/// Says whether the client is still there. The connection fails a write that its reader does not take.
 async fn send(sender: &mut SplitSink<WebSocket, Message>, message: &TailMessage) -> bool {
     let Ok(json) = serde_json::to_string(message) else { return false };
-    matches!(tokio::time::timeout(SEND_WAIT, sender.send(Message::text(json))).await, Ok(Ok(())))
+    sender.send(Message::text(json)).await.is_ok()
+}
+
+/// A quiet tail's heartbeats would take days to fill the buffers of a reader that has stopped.
+#[derive(Default)]
+struct Pings {
+    sent: Option<Instant>,
+}
+
+impl Pings {
+    /// Says whether the client is still there. `is_answered` is set by each pong.
+    async fn check(&mut self, sender: &mut SplitSink<WebSocket, Message>, is_answered: &AtomicBool) -> bool {
+        let waited = self.sent.get_or_insert_with(Instant::now).elapsed();
+        if waited < PING_EVERY || !is_answered.swap(false, Ordering::Relaxed) {
+            return waited < PATIENCE;
+        }
+        self.sent = Some(Instant::now());
+        sender.send(Message::Ping(Default::default())).await.is_ok()
+    }
 }
