@@ -39,6 +39,7 @@ Usage: stack.sh COMMAND
                              run COMMAND against a fresh stack, then stop the stack
   record FILE [SECONDS]      save the stack's first SECONDS (240) for the demo
   outage CLUSTER             run a job with the jar while nothing answers, and print its log's path
+  refusal USER               log with the jar as a user whom Kafka refuses at first, until input ends
   soak [SUBMISSIONS]         on a fresh stack, check that 200 jobs leave no class loader behind
   bench-jar [ROUNDS]         measure what the jar costs a job, in 5 rounds
   lint                       compile all Java, with warnings as errors
@@ -79,6 +80,7 @@ case $command:$# in
   run:*) require_tools; run_with_stack "$@" ;;
   record:[12]) require_tools; record "$@" ;;
   outage:1) require_tools; outage "$1" ;;
+  refusal:1) require_tools; refusal "$1" ;;
   soak:[01]) require_tools; soak "$@" ;;
   bench-jar:[01]) require_tools; bench_jar "$@" ;;
   lint:0) require_tools; lint ;;

@@ -9,5 +9,6 @@ lint() {
   javac+=(-Werror)
   for service in kafka hbase flume; do compile "$lint_output" "" "$service" "$service"; done
   compile "$lint_output" "" recorder kafka
+  compile "$lint_output" "" refusal kafka
   for cluster in east west; do build_jobs "$lint_output" "$lint_output" "$cluster"; done
 }

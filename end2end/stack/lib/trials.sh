@@ -36,6 +36,20 @@ outage() {
   echo "$stem.log"
 }
 
+# refusal USER: logs through Kafka as that user, who is made only once the jar has complained.
+refusal() {
+  local stem=$run_dir/local/$1 kafka_clients
+  running kafka || die "Kafka is not running. Start it with: stack.sh start kafka"
+  prepare_local south
+  kafka_clients=("$(jars_of kafka)"/kafka-clients-*.jar)
+  {
+    log4j_settings south "127.0.0.1:$kafka_secure_port"
+    fill "$here/refusal/log4j.properties" "USER=$1" "CA=$run_dir/kafka/ca.pem"
+  } >"$stem.properties"
+  run_local south "$stem" ":$(plugin_jar):${kafka_clients[0]}" "-Dlogvane.process=$1" \
+    "$here/refusal/LogWhileRefused.java" "127.0.0.1:$kafka_port" "$1" stack-only
+}
+
 # bench_jar [ROUNDS]: the cases take turns, and each figure is the best of its rounds.
 bench_jar() {
   local rounds=${1:-5} stem=$run_dir/local/bench cluster case round jar

@@ -75,7 +75,7 @@ final class Courier {
   private void run() {
     while (!stopped) {
       try {
-        if (sendBatch() < MAX_BATCH_BYTES / 4) {
+        if (sendBatch() < outbox.batchBytes / 4) {
           Daemons.pause(LINGER_MILLIS);
         }
       } catch (OutOfMemoryError e) {
@@ -91,7 +91,7 @@ final class Courier {
 
   /** Returns its size in bytes. */
   private long sendBatch() {
-    List<byte[]> batch = outbox.take(MAX_BATCH_BYTES);
+    List<byte[]> batch = outbox.take();
     int lost = batch.isEmpty() ? 0 : deliver(batch);
     outbox.release(batch);
     countDropped(lost);

@@ -30,9 +30,15 @@ final class HttpTransport implements Transport {
 
   @Override
   public int deliver(List<byte[]> batch) throws IOException {
+    // A source that has sent before may be refused for its numbers, and a new one cannot be.
+    boolean hasSentBefore = position > 0;
+    return post(batch) || (hasSentBefore && post(batch)) ? 0 : batch.size();
+  }
+
+  /** False if the server refuses these lines from this source for good. */
+  private boolean post(List<byte[]> batch) throws IOException {
     if (source == null) {
       source = "jar-" + UUID.randomUUID();
-      position = 0;
     }
     ByteBuffer body = ByteBuffer.allocate(batch.stream().mapToInt(line -> line.length).sum());
     batch.forEach(body::put);
@@ -45,9 +51,10 @@ final class HttpTransport implements Transport {
       }
       // Going on would either leave a hole or give these lines' numbers to others.
       source = null;
-      return batch.size();
+      position = 0;
+      return false;
     }
     position += batch.size();
-    return 0;
+    return true;
   }
 }

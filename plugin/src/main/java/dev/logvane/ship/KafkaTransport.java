@@ -13,20 +13,28 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** One record a line, under one key so that they stay in order. The only class that needs kafka-clients. */
 final class KafkaTransport implements Transport {
+  /** The producer goes on trying after this, and the courier gets to say why lines are waiting. */
+  private static final long RECEIPT_MILLIS = 2000;
+
   private final Map<String, Object> settings = new HashMap<>();
   private final String topic;
   private final byte[] key;
   private final Object route;
 
-  /** For the lines of the present batch that the producer has taken. */
+  /** For each line of the present batch that has been tried. Null where sending threw. */
   private final List<Future<?>> receipts = new ArrayList<>();
 
   private Producer<byte[], byte[]> producer;
@@ -61,21 +69,66 @@ final class KafkaTransport implements Transport {
     if (producer == null) {
       producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     }
-    while (receipts.size() < batch.size()) {
-      Future<?> receipt = send(batch.get(receipts.size()));
-      Throwable failure = receipt.isDone() ? failureOf(receipt) : null;
-      if (failure instanceof RetriableException) {
-        // No broker has answered yet, so the producer did not take the line.
-        throw new IOException(failure.getMessage(), failure);
+    for (int at = 0; at < batch.size(); at++) {
+      if (at == receipts.size()) {
+        receipts.add(null);
       }
-      receipts.add(receipt);
+      if (needsSending(receipts.get(at))) {
+        receipts.set(at, send(batch.get(at)));
+        // It fails at once while no broker has answered, or has let this producer in.
+        if (receipts.get(at).isDone()) {
+          await(receipts.get(at));
+        }
+      }
     }
     int refused = 0;
     for (Future<?> receipt : receipts) {
-      refused += failureOf(receipt) == null ? 0 : 1;
+      refused += await(receipt) ? 0 : 1;
     }
     receipts.clear();
     return refused;
+  }
+
+  private static boolean needsSending(Future<?> receipt) throws InterruptedException {
+    try {
+      if (receipt != null && receipt.isDone()) {
+        receipt.get();
+      }
+      return receipt == null;
+    } catch (ExecutionException e) {
+      return !isOfTheLine(e.getCause());
+    }
+  }
+
+  /** False for a line that is refused for good. Any other failure is thrown, so that it is tried again. */
+  private boolean await(Future<?> receipt) throws IOException, InterruptedException {
+    try {
+      receipt.get(RECEIPT_MILLIS, TimeUnit.MILLISECONDS);
+      return true;
+    } catch (ExecutionException e) {
+      if (isOfTheLine(e.getCause())) {
+        return false;
+      }
+      throw new IOException(e.getCause());
+    } catch (TimeoutException e) {
+      throw new IOException(
+          loginIsFailing() ? "Authentication fails; check the appender's credentials" : "No broker answers", e);
+    }
+  }
+
+  /** All else, such as a refused password or a missing right, is mended without changing the line. */
+  private static boolean isOfTheLine(Throwable failure) {
+    return failure instanceof RecordTooLargeException
+        || failure instanceof RecordBatchTooLargeException
+        || failure instanceof InvalidRecordException
+        || failure instanceof InvalidTimestampException;
+  }
+
+  /** A producer that was let in once keeps its lines when it is refused later, and tells only its metrics. */
+  private boolean loginIsFailing() {
+    return producer.metrics().values().stream()
+        .filter(metric -> metric.metricName().name().equals("failed-authentication-rate"))
+        .anyMatch(metric -> ((Number) metric.metricValue()).doubleValue() > 0);
   }
 
   private Future<?> send(byte[] line) {
@@ -85,15 +138,6 @@ final class KafkaTransport implements Transport {
       // A producer that throws is beyond repair. The next try makes another.
       close();
       throw e;
-    }
-  }
-
-  private static Throwable failureOf(Future<?> receipt) throws InterruptedException {
-    try {
-      receipt.get();
-      return null;
-    } catch (ExecutionException e) {
-      return e.getCause();
     }
   }
 

@@ -34,12 +34,12 @@ abstract class QueueingAppender extends AbstractAppender {
 
   @Override
   public void append(LogEvent event) {
-    if (courier.outbox.isFull()) {
+    if (courier.outbox.isFull() && !courier.outbox.makeRoomFor(event.getLevel(), courier::countDropped)) {
       courier.countDropped(1);
       return;
     }
     try {
-      courier.outbox.add(getLayout().toByteArray(event));
+      courier.outbox.add(event.getLevel(), getLayout().toByteArray(event));
     } catch (RuntimeException e) {
       courier.countDropped(1);
       throw e;

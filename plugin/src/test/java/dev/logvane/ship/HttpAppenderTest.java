@@ -43,7 +43,7 @@ class HttpAppenderTest {
 
   @Test
   void aFailedBatchIsSentAgain() {
-    LOGVANE.nextStatuses.addAll(Arrays.asList(503, 401, 302));
+    LOGVANE.nextStatuses.addAll(Arrays.asList(503, 408, 401, 302));
     LOG.info("retried 订单");
     Logging.drain(LOGVANE);
     assertEquals(1, LOGVANE.saying("retried 订单").size());
@@ -67,7 +67,8 @@ class HttpAppenderTest {
 
   @Test
   void aRefusedBatchIsCountedAndItsSourceRetired() {
-    LOGVANE.nextStatuses.add(400);
+    Logging.drain(LOGVANE);
+    LOGVANE.nextStatuses.addAll(Arrays.asList(400, 400));
     LOG.info("refused");
     Await.until(() -> !LOGVANE.saying("Dropped 1 log lines").isEmpty());
 
@@ -77,17 +78,29 @@ class HttpAppenderTest {
   }
 
   @Test
+  void linesWhoseNumbersAreRefusedGoOutUnderANewSource() {
+    Logging.drain(LOGVANE);
+    LOGVANE.nextStatuses.add(400);
+    LOG.info("renumbered");
+    Logging.drain(LOGVANE);
+    assertEquals(1, LOGVANE.saying("renumbered").size());
+    assertEquals(droppedBefore, Health.DROPPED.sum());
+  }
+
+  @Test
   void whatAFullQueueDropsIsCountedExactlyAndReported() {
     LOGVANE.usualStatus = 503;
     String filler = new String(new char[1000]).replace('\0', 'x');
     for (int i = 0; i < 10_000; i++) {
       LOG.info("flood {}", filler);
     }
+    LOG.error("grave {}", filler);
     long dropped = Health.DROPPED.sum() - droppedBefore;
     assertTrue(dropped > 0);
 
     LOGVANE.usualStatus = 200;
     Await.until(() -> !LOGVANE.saying("Dropped " + dropped + " log lines").isEmpty());
+    assertEquals(1, LOGVANE.saying("grave").size());
     assertEquals(10_000 - dropped, LOGVANE.saying("flood").size());
     LOGVANE.switchOn("'targets':[]");
     assertEquals(Health.DROPPED.sum(), LOGVANE.lastPoll.number("dropped"));
