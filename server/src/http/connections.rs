@@ -38,6 +38,8 @@ pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 /// Runs until it is dropped. Each connection holds a copy of `stopping`, and once that changes it ends
 /// after the request in hand.
 pub async fn accept(listener: TcpListener, routes: Router, most: usize, stopping: watch::Receiver<()>) {
+    // This builds each route once, and not for every request.
+    let routes: Router = routes.with_state(());
     let room = Arc::new(Semaphore::new(most));
     while let Ok(place) = room.clone().acquire_owned().await {
         match listener.accept().await {

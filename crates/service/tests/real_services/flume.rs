@@ -66,6 +66,7 @@ async fn the_table_is_written_byte_for_byte_as_flume_does_and_reads_as_one_log_w
     gateway().create_table(ours.clone().into(), families.into_values().collect()).unwrap();
     let (blocks, flume_topic) = (new_name(), Some(TOPIC.into()));
     let kafka = KafkaSettings {
+        zone_is_given: true,
         brokers: address_of("KAFKA"),
         topics: vec![TOPIC.into()],
         options: vec![],

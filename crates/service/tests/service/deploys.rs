@@ -185,11 +185,7 @@ async fn no_id_is_one_that_a_url_would_drop() {
         let refusals = [
             setup.service.create_token(ME, token).await.map(drop),
             setup.service.register(ME, name, Default::default()).await.map(drop),
-            setup
-                .service
-                .put_cluster(ME, name, ClusterAddress::at("http://flink.example".into()))
-                .await
-                .map(drop),
+            setup.service.put_cluster(ME, name, ClusterAddress::at("http://flink.example")).await.map(drop),
         ];
         assert!(refusals.iter().all(|refusal| refusal.as_ref().unwrap_err().message.contains("no URL")));
     }
