@@ -40,8 +40,8 @@ translations! {
     reason_session: "Your session has ended. Sign in again.", "会话已结束，请重新登录。";
     reason_busy: "The server is busy. Try again in a moment.", "服务器繁忙，请稍后重试。";
     reason_stopping: "The server is stopping.", "服务器正在停止。";
-    reason_flink(cause: &str): "Asking Flink failed: {cause}", "访问 Flink 失败，请确认集群正在运行且地址无误。原始错误：{cause}";
-    reason_store(cause: &str): "The store failed: {cause}", "存储出错。原始错误：{cause}";
+    reason_flink(cause: &str): "{cause}", "访问 Flink 失败，请确认集群正在运行且地址无误。原始错误：{cause}";
+    reason_store(cause: &str): "{cause}", "存储出错。原始错误：{cause}";
     reason_own_fault: "The server's log has the details.", "详情见服务器日志。";
 }
 

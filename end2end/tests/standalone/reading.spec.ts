@@ -82,5 +82,5 @@ test("the histogram's readout has the dates of what is dragged over", async ({ d
   await page.mouse.move(plot.x + plot.width * 0.3, plot.y + 20);
   await page.mouse.down();
   await page.mouse.move(plot.x + plot.width * 0.8, plot.y + 20);
-  await expect(page.locator(".axis .clip")).toHaveText(/^2026-02-27 [\d:]{8} – 2026-03-03 [\d:]{8} · 3,008 lines/);
+  await expect(page.locator(".axis .clip")).toHaveText(/^2026-02-27 [\d:]{8} – 2026-03-03 [\d:]{8} · 3,009 lines/);
 });

@@ -27,7 +27,7 @@ fn card(cluster: Cluster) -> AnyView {
     let health = cluster_health(&cluster);
     let last_seen = cluster.seen.map(|seen| t.cluster_last_seen(&t.ago(clock.seconds_since(seen))));
     let problem = cluster.problem.map(|problem| {
-        view! { <span class="cluster-problem">{problem} <span class="muted">{last_seen}</span></span> }
+        view! { <span class="cluster-problem">{t.reason_flink(&problem)} <span class="muted">{last_seen}</span></span> }
     });
     let href = navigation.href(Page::Cluster(cluster.name.clone()));
     view! {

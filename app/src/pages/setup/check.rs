@@ -37,7 +37,7 @@ fn facts(check: &ClusterCheck) -> AnyView {
         None => state("state none", t.no_lines_yet()),
     };
     let layouts = if check.layouts.is_empty() { "–".into() } else { check.layouts.join(", ") };
-    let rest_problem = check.rest.as_ref().and_then(|rest| rest.problem.clone());
+    let rest_problem = check.rest.as_ref().and_then(|rest| Some(t.reason_flink(rest.problem.as_ref()?)));
     let faults = rest_problem.into_iter().chain(check.jars.iter().filter_map(fault));
     view! {
         <dl class="facts">

@@ -41,8 +41,16 @@ pub(super) fn draw(diagram: &Diagram, links: &[Link], placement: &Placement) -> 
             *depth += LOOP_DEPTH;
             self_loop(from, *depth)
         } else {
-            let bends = placement.bends.get(&link.edge).map_or(&[][..], Vec::as_slice);
-            between(from, link.exit, to, bends, &columns)
+            let mut bends = placement.bends.get(&link.edge).cloned().unwrap_or_default();
+            let has_twin = || links.iter().filter(|it| (it.from, it.to) == (link.from, link.to)).count() > 1;
+            // The bend was placed for a link from the middle, and would make this one sag.
+            if let (Some(exit), [bend]) = (link.exit, &mut bends[..])
+                && !has_twin()
+            {
+                let (start, end) = (from.y + exit, to.y + to.height / 2.0);
+                bend.y = bend.y.clamp(start.min(end), start.max(end));
+            }
+            between(from, link.exit, to, &bends, &columns)
         };
         drawing.routes.push(Route { edge: link.edge, points, middle });
     }
