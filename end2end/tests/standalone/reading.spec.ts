@@ -84,3 +84,14 @@ test("the histogram's readout has the dates of what is dragged over", async ({ d
   await page.mouse.move(plot.x + plot.width * 0.8, plot.y + 20);
   await expect(page.locator(".axis .clip")).toHaveText(/^2026-02-27 [\d:]{8} – 2026-03-03 [\d:]{8} · 3,009 lines/);
 });
+
+test("a line dated a year ahead is named below the histogram, and does not set its scale", async ({ dashboard, page }) => {
+  const time = Date.parse("2026-03-01T10:00:00Z");
+  await send(server.url, Array.from({ length: 600 }, (_, at) => keyed("ahead.1", time + at * 1000, "INFO", `tick ${at}`)));
+  await send(server.url, [keyed("ahead.1", time + 365 * 86_400_000, "INFO", "from a wrong clock")]);
+  await expect.poll(() => server.count({ instance: "ahead" })).toBe(601);
+  await dashboard.open(`${server.url}/instances/ahead`);
+  await expect(page.locator(".axis .clip")).toHaveText(/^5 s a bar/);
+  await expect(page.locator(".outliers")).toContainText("1 line dated 2027-03-01 18:00:00");
+  await expect(dashboard.rows.last()).toContainText("from a wrong clock");
+});

@@ -1,7 +1,7 @@
 //! What the graph cannot show: where it comes from, and the lines that are on none of its nodes.
 
 use leptos::prelude::*;
-use logvane_model::{GraphOrigin, Health, Hits};
+use logvane_model::{GraphOrigin, Health, Hits, Notice};
 
 use super::{Selection, Shown};
 use crate::{
@@ -47,9 +47,14 @@ pub(super) fn notes(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<O
             view! { <strong class="clip found">{parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</strong> },
         )
     };
+    let doubts = move || {
+        let tag = |notice: &Notice| view! { <span class="tag warning clip" title=t.notice(notice)>{t.notice(notice)}</span> };
+        hits.read().iter().flat_map(|it| &it.notices).map(tag).collect_view()
+    };
     view! {
         <div class="graph-notes">
             {found}
+            {doubts}
             {old_health}
             {origin} {unplaced} {move || has_unclaimed.get().then(|| unclaimed_menu(shown, unclaimed))}
         </div>

@@ -74,6 +74,10 @@ fn list(polled: Polled<ProblemList>) -> AnyView {
         };
         row::row(Memo::new(find), at_least)
     };
+    let notices = move || {
+        let list = polled.value.read();
+        list.iter().flat_map(|it| &it.notices).map(|it| banner(Tone::Note, "", t.notice(it))).collect_view()
+    };
     let content = move || match is_empty.get() {
         None => polled.error.get().map_or_else(loading, |error| error_state(error, way_home())),
         Some(true) => empty_state(Icon::Check, t.no_problems(), t.no_problems_detail(), ()),
@@ -84,5 +88,5 @@ fn list(polled: Polled<ProblemList>) -> AnyView {
         }
         .into_any(),
     };
-    content.into_any()
+    (notices, content).into_any()
 }

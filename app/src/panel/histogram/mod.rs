@@ -3,7 +3,7 @@
 mod scale;
 
 use leptos::{html, prelude::*};
-use logvane_model::{Bucket, Time};
+use logvane_model::{Bucket, Notice, Time};
 use web_sys::PointerEvent;
 
 use self::scale::Span;
@@ -106,6 +106,12 @@ pub fn histogram(feed: Feed, marks: Signal<Vec<Mark>>) -> AnyView {
             None => t.per_bar(&t.duration(span.step_ms)),
         })
     };
+    // The panel shows the other notices, which come with its lines too.
+    let outliers = move || {
+        let histogram = histogram.read();
+        let notice = histogram.notices.iter().find(|it| matches!(it, Notice::Outliers { .. }))?;
+        Some(view! { <p class="outliers">{t.notice(notice)}</p> })
+    };
     view! {
         <div class="histogram">
             <div
@@ -134,6 +140,7 @@ pub fn histogram(feed: Feed, marks: Signal<Vec<Mark>>) -> AnyView {
                 <span class="clip">{caption}</span>
                 {move || span.get().map(|span| moment(span.edge(span.bars)))}
             </div>
+            {outliers}
         </div>
     }
     .into_any()

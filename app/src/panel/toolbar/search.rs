@@ -103,6 +103,7 @@ fn syntax_card() -> AnyView {
     let examples = [
         ("timeout kafka", t.syntax_words()),
         ("\"connection reset\"", t.syntax_phrase()),
+        ("whole:A-1234", t.syntax_whole()),
         (r"/took \d+ ms/", t.syntax_regex()),
         ("-heartbeat", t.syntax_not()),
         ("(late OR dropped) order", t.syntax_or()),

@@ -13,7 +13,7 @@ use logvane_model::{
     Result, Searched, Stream, Time, limits,
     query::{self, Comparison, Expr, NumberField, Pattern, TextField},
 };
-use logvane_store::{Cancel, Found, Hit, Matcher, OwnerScope, Search, Wordings};
+use logvane_store::{Cancel, Found, Hit, Matcher, OwnerScope, Search};
 
 use crate::{
     Core,
@@ -150,13 +150,6 @@ impl Selection {
         } else {
             end
         }))
-    }
-
-    /// The selected records by their wording, and the times that their sparklines span.
-    pub fn wordings(&self) -> Result<(Wordings, Range<Time>)> {
-        let search = self.search()?;
-        let span = self.span(&search, limits::FLUME_COUNT_ROWS)?;
-        Ok((self.core.store.wordings(&search, &span, limits::FLUME_COUNT_ROWS)?, span))
     }
 
     pub fn read_page(&mut self, search: Search, request: PageRequest) -> Result<LogPage> {
