@@ -8,10 +8,10 @@ mod file;
 mod kafka;
 mod live;
 mod partition;
-mod pushed;
+mod posted;
 
 pub use file::{FileError, Import, LogFile, ReadOptions, process_of, walk};
 pub use kafka::{Expired, Kafka, KafkaSettings, KafkaVitals};
 pub use live::{Chunk, Live, Recent};
 pub use partition::{Message, Partition};
-pub use pushed::{Form, Senders, store_numbered};
+pub use posted::{Form, Numbering, Post, Round, Senders};

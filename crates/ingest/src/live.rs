@@ -8,7 +8,7 @@ use std::{
 };
 
 use logvane_model::{Marks, SourceId, Stream, Time};
-use logvane_parse::Event;
+use logvane_parse::{Event, Secrets};
 use logvane_store::{BlockBuilder, Rows};
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -32,6 +32,7 @@ pub struct Recent {
 
 #[derive(Default)]
 pub struct Live {
+    secrets: Secrets,
     state: Mutex<State>,
     changed: watch::Sender<()>,
 }
@@ -50,6 +51,10 @@ struct Ring {
 }
 
 impl Live {
+    pub fn new(secrets: Secrets) -> Self {
+        Self { secrets, ..Self::default() }
+    }
+
     /// Wakes its holder whenever there may be new records, here or in the store.
     pub fn follow(&self) -> watch::Receiver<()> {
         self.changed.subscribe()
@@ -85,7 +90,9 @@ impl Live {
 
     pub(crate) fn publish(&self, gathered: Gathered) {
         let Gathered { source, next, streams } = gathered;
-        let streams: Vec<_> = streams.into_values().map(BlockBuilder::finish).collect();
+        // Rows that were never packed cannot be damaged.
+        let streams: Vec<_> =
+            streams.into_values().flat_map(|builder| builder.finish().treated(self.secrets)).collect();
         let bytes = streams.iter().map(Rows::bytes).sum();
         let state = &mut *self.state.lock();
         let Some(ring) = state.rings.get_mut(&source) else { return };

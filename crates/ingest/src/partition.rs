@@ -1,6 +1,5 @@
 //! Turns the messages of one Kafka partition into events, the same way every time.
 
-use encoding_rs::Encoding;
 use logvane_model::{SourceId, Time, limits};
 use logvane_parse::{Event, Parser, Settings};
 use logvane_store::{FactKey, Pin, Result, Source, Store, StoreError};
@@ -23,7 +22,7 @@ pub struct Partition {
 struct Reader {
     from: u64,
     parser: Parser,
-    encoding: &'static Encoding,
+    settings: Settings,
 }
 
 /// How the name of each of a topic's sources starts.
@@ -61,7 +60,7 @@ impl Partition {
         let reader = |pin: &Pin| {
             let parser =
                 Parser::new(&pin.settings).map_err(|error| StoreError::Misconfigured(error.to_string()))?;
-            Ok(Reader { from: pin.from, parser, encoding: pin.settings.encoding() })
+            Ok(Reader { from: pin.from, parser, settings: pin.settings.clone() })
         };
         Ok(Self { source, topic: topic.into(), readers: pins.iter().map(reader).collect::<Result<_>>()? })
     }
@@ -73,13 +72,13 @@ impl Partition {
     pub fn read<T>(&mut self, message: &Message<'_>, take: impl FnOnce(Time, &Event<'_>) -> T) -> T {
         let pinned = self.readers.iter().rposition(|reader| reader.from <= message.offset).unwrap_or(0);
         let reader = &mut self.readers[pinned];
-        let (text, ..) = reader.encoding.decode(message.value);
+        let (text, ..) = reader.settings.encoding_of(message.value).decode(message.value);
         let key = message.key.filter(|key| !key.is_empty()).map(String::from_utf8_lossy);
         let process = key.as_deref().unwrap_or(&self.topic);
         let event = reader
             .parser
             .parse(&text)
             .in_process(&process[..process.floor_char_boundary(limits::NAME_BYTES)]);
-        take(event.time.or(message.timestamp).unwrap_or(self.source.first_seen), &event)
+        take(event.time_near(message.timestamp.unwrap_or(self.source.first_seen)), &event)
     }
 }

@@ -3,13 +3,19 @@
 /// A record's text. Kafka's default cap is 1 MiB, and a block with one such record fits an HBase cell.
 pub const RECORD_BYTES: usize = 4 << 20;
 
+/// A logger, a thread's name or an MDC entry. Some layouts put a stack trace in one.
+pub const FIELD_BYTES: usize = 256 << 10;
+
+/// All of a record's MDC entries. With its text and other fields it still fits an HBase cell.
+pub const MDC_BYTES: usize = 1 << 20;
+
 /// A run, node, process or cluster name. Longer text in their place is not an id.
 pub const NAME_BYTES: usize = 512;
 
 /// Records in one page of the API.
 pub const PAGE_RECORDS: usize = 10_000;
 
-/// Message text in one page. A page that reaches it ends early and has a `next` cursor.
+/// Messages and fields in one page. A page that reaches it ends early and has a `next` cursor.
 pub const PAGE_BYTES: usize = 16 << 20;
 
 /// A search's text.
@@ -41,6 +47,18 @@ pub const REQUEST_BYTES: usize = 2 << 20;
 
 /// A batch posted to the ingest endpoint, as sent and again when unpacked. An import's are under 80 MiB.
 pub const BATCH_BYTES: usize = 128 << 20;
+
+/// Posts that are read into memory before they are known to be large, together. More get a 503.
+pub const SMALL_POSTS_BYTES: usize = 64 << 20;
+
+/// Larger posts that are in memory as they were sent, together. More wait.
+pub const LARGE_POSTS_BYTES: usize = 2 * BATCH_BYTES;
+
+/// How long a post waits for that memory before it gets a 503. A collector waits longer for its reply.
+pub const POST_WAIT_SECONDS: u64 = 90;
+
+/// Holes in one sender's numbering. Each costs a row, and keeps blocks from merging.
+pub const NUMBERING_HOLES: usize = 1000;
 
 /// Rows read of each node in the Flume table, which has no summaries, for a count that was asked for.
 pub const FLUME_COUNT_ROWS: usize = 1_000_000;

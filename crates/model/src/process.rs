@@ -69,6 +69,31 @@ pub struct FileOutcome {
     pub warnings: Vec<String>,
 }
 
+/// What became of the records of a post.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default)]
+pub struct Stored {
+    /// Those that are durable, whether this post or an earlier one brought them.
+    pub count: u64,
+    /// Those that are older than the server keeps. They are not stored, and not in `count`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub expired: u64,
+    /// Those of a batch that their process has also sent.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub repeated: u64,
+    /// Those of a file that was read again which had not been lost.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub known: u64,
+    /// What the sender should check, each with its remedy.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
 /// A source that has records in the store.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -115,7 +115,7 @@ impl Unwrapper {
     fn read_time<'a>(&self, text: &'a [u8]) -> Option<(Time, &'a [u8])> {
         let mut stamp = Stamp::default();
         let length = stamp.read_iso(text)?;
-        Some((stamp.time(&self.utc)?, &text[length..]))
+        Some((stamp.time(&self.utc)?.time, &text[length..]))
     }
 }
 

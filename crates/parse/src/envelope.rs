@@ -1,13 +1,14 @@
 //! The JSON objects in which shippers such as Fluent Bit and Vector wrap one event.
 
-use logvane_model::{Level, Stdio, Time, limits::NAME_BYTES};
-use serde_json::{Map, Value};
+use logvane_model::{Level, Stdio, limits::NAME_BYTES};
+use serde_json::Value;
 
 use crate::{
-    Event, Parser, attribution,
-    jar::JarRecord,
-    json::{JsonRecord, text_of},
-    time::{Stamp, Zone},
+    Event, attribution, clean,
+    json::{Object, text_of},
+    layouts::{Header, Layouts},
+    time::Moment,
+    typeset,
 };
 
 // For each fact, the keys that shippers put it under, the most exact first.
@@ -19,13 +20,24 @@ const NAMESPACE: &[&str] = &["kubernetes.namespace_name", "kubernetes.pod_namesp
 const POD: &[&str] = &["kubernetes.pod_name"];
 const IMAGE: &[&str] = &["image", "kubernetes.container_image"];
 
-/// A number up to this counts seconds since 1970, and a larger one milliseconds.
-const LAST_SECOND: f64 = 1e11;
+/// The layout's name, where the text inside has none of its own.
+const LAYOUT: &str = "json";
 
-#[derive(Default)]
-pub struct Envelope {
+/// Which objects with a text are opened. The others are kept whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Envelopes {
+    /// Inside another wrapping, an object is what the program printed.
+    None,
+    /// A file or a topic can also have printed rows with a field called `message`.
+    Dated,
+    /// What is posted comes from a shipper.
+    All,
+}
+
+pub(crate) struct Envelope {
     text: String,
-    time: Option<Time>,
+    header: Header,
+    time: Option<Moment>,
     level: Option<Level>,
     host: String,
     container: String,
@@ -35,21 +47,12 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    /// An object that wraps nothing, or that one of log4j's JSON layouts wrote, is its own text.
-    pub fn open(value: Value, parser: &Parser) -> Self {
-        let (whole, zone) = (text_of(value.clone()), &parser.layouts.zone);
-        match value {
-            Value::Object(object)
-                if JarRecord::read(&whole).is_none() && JsonRecord::read(&whole, zone).is_none() =>
-            {
-                Self::unwrap(object, zone)
-            }
-            _ => None,
+    /// `None` for an object that wraps nothing.
+    pub fn open(mut object: Object, layouts: &Layouts, opened: Envelopes) -> Option<Self> {
+        let time = take(&mut object, TIME, |value| Moment::from_json(value, &layouts.zone));
+        if opened == Envelopes::None || (opened == Envelopes::Dated && time.is_none()) {
+            return None;
         }
-        .unwrap_or(Self { text: whole, ..Self::default() })
-    }
-
-    fn unwrap(mut object: Map<String, Value>, zone: &Zone) -> Option<Self> {
         if let Some(Value::Object(kubernetes)) = object.remove("kubernetes") {
             let wanted = [HOST, CONTAINER, NAMESPACE, POD, IMAGE].concat();
             let entries = kubernetes.into_iter().map(|(key, value)| (format!("kubernetes.{key}"), value));
@@ -57,7 +60,7 @@ impl Envelope {
         }
         let as_text = |value: &Value| value.as_str().map(String::from);
         let text = TEXT.iter().find_map(|key| take(&mut object, &[key], as_text))?;
-        let time = take(&mut object, TIME, |value| read_time(value, zone));
+        let (text, header) = read_inside(&text, layouts);
         let level = take(&mut object, &["level"], |value| Level::from_name(value.as_str()?));
         let stdio =
             take(&mut object, &["stream", "source"], |value| serde_json::from_value(value.clone()).ok());
@@ -73,13 +76,20 @@ impl Envelope {
             .map(|(key, value)| (key.into(), value));
         let others = object.into_iter().map(|(key, value)| (key, text_of(value)));
         let mdc = named.into_iter().chain(others).filter(|(_, value)| !value.is_empty()).collect();
-        Some(Self { text, time, level, host, container, stdio, process, mdc })
+        Some(Self { text, header, time, level, host, container, stdio, process, mdc })
     }
 
-    pub fn event<'a>(&'a self, parser: &'a mut Parser) -> Event<'a> {
-        let mut event = parser.parse(&self.text).in_process(&self.process);
+    pub fn event<'a>(&'a self, layouts: &'a Layouts, scratch: &'a mut String) -> Event<'a> {
+        let mut event = self.header.event(layouts, &self.text, scratch).in_process(&self.process);
         // A container's wrapper knows the zone. Any other time may only say when the line was read.
-        event.time = if self.stdio.is_some() { self.time.or(event.time) } else { event.time.or(self.time) };
+        match self.time {
+            Some(own) if self.stdio.is_none() && event.time.is_some() => {
+                (event.time, event.later_time) = (Some(event.time_near(own.time)), None);
+            }
+            Some(own) => event = event.at(Some(own)),
+            None => {}
+        }
+        event.layout = event.layout.or(Some(LAYOUT));
         event.site.level = event.site.level.or(self.level);
         (event.origin.container, event.origin.stdio) = (&self.container, self.stdio);
         if event.origin.host.is_empty() {
@@ -93,7 +103,7 @@ impl Envelope {
 }
 
 /// The first of these keys that can be read. All that can be read are removed, as they say the same.
-fn take<T>(object: &mut Map<String, Value>, keys: &[&str], read: impl Fn(&Value) -> Option<T>) -> Option<T> {
+fn take<T>(object: &mut Object, keys: &[&str], read: impl Fn(&Value) -> Option<T>) -> Option<T> {
     let found = keys.iter().filter_map(|key| {
         let value = read(object.get(*key)?)?;
         object.remove(*key).and(Some(value))
@@ -101,13 +111,12 @@ fn take<T>(object: &mut Map<String, Value>, keys: &[&str], read: impl Fn(&Value)
     found.reduce(|first, _| first)
 }
 
-fn read_time(value: &Value, zone: &Zone) -> Option<Time> {
-    if let Some(number) = value.as_f64() {
-        return Some(Time::from_millis(
-            (if number > LAST_SECOND { number } else { number * 1000.0 }).round() as i64,
-        ));
+fn read_inside(text: &str, layouts: &Layouts) -> (String, Header) {
+    let (text, mut header) = (clean::record(text, &mut String::new()).to_owned(), Header::default());
+    let line_length = text.find('\n').unwrap_or(text.len());
+    layouts.read(&text, line_length, Envelopes::None, &mut header);
+    match layouts.read_typeset(&text[..line_length], &mut header) {
+        Some(header_length) => (typeset::undo(&text, header_length), header),
+        None => (text, header),
     }
-    let mut stamp = Stamp::default();
-    stamp.read_iso(value.as_str()?.as_bytes())?;
-    stamp.time(zone)
 }

@@ -6,11 +6,20 @@
 use logvane_model::{Level, Owner, Place, Stdio, Stream, Time};
 use serde::{Deserialize, Serialize};
 
+use crate::time::Moment;
+
+/// Threads can write their lines this far out of order.
+const DISORDER_MILLIS: i64 = 10_000;
+/// Half of the smallest clock change.
+const SENDING_MILLIS: i64 = 15 * 60_000;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Event<'a> {
     /// The name of the layout that read it; `None` for a line that fits nothing.
     pub layout: Option<&'static str>,
     pub time: Option<Time>,
+    /// The other time that it can mean, in an hour that a clock change repeats.
+    pub later_time: Option<Time>,
     /// `None` where the event names no run, job or execution graph.
     pub owner: Option<Owner<&'a str>>,
     pub place: Place<&'a str>,
@@ -34,6 +43,26 @@ impl<'a> Event<'a> {
             self.origin.process = process;
         }
         self
+    }
+
+    pub(crate) fn at(mut self, moment: Option<Moment>) -> Self {
+        (self.time, self.later_time) = (moment.map(|it| it.time), moment.and_then(|it| it.later));
+        self
+    }
+
+    /// Its time, given that of the record before it in a file. Times that go back show a clock change.
+    #[inline]
+    pub fn time_after(&self, previous: Time) -> Time {
+        match (self.time, self.later_time) {
+            (Some(time), Some(later)) if time.plus_millis(DISORDER_MILLIS) < previous => later,
+            (time, _) => time.unwrap_or(previous),
+        }
+    }
+
+    /// Its time, given when it was sent.
+    pub fn time_near(&self, sent: Time) -> Time {
+        let was_just_logged = |later: &Time| (sent.millis() - later.millis()).abs() < SENDING_MILLIS;
+        self.later_time.filter(was_just_logged).or(self.time).unwrap_or(sent)
     }
 
     pub fn stream(&self) -> Stream<&'a str> {

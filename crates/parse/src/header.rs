@@ -13,7 +13,7 @@ impl Header {
             Kind::Plain => return Event { message: text, ..Event::default() },
             Kind::Dated(time, level) => {
                 let site = Site { level: *level, ..Site::default() };
-                return Event { time: Some(*time), site, message: text, ..Event::default() };
+                return Event { site, message: text, ..Event::default() }.at(Some(*time));
             }
             Kind::Marked(level) => {
                 let site = Site { level: *level, ..Site::default() };
@@ -21,16 +21,17 @@ impl Header {
             }
             Kind::Json(record) => return record.event(),
             Kind::Jar(record) => return record.event(),
+            Kind::Envelope(envelope) => return envelope.event(layouts, scratch),
             Kind::Pattern(index) => *index,
         };
         let ((name, pattern), found) = (&layouts.patterns[index], &self.found);
         let mut event = Event {
             layout: Some(name),
-            time: found.time,
             site: Site { level: found.level, ..Site::default() },
             message: message(found, text, scratch),
             ..Event::default()
-        };
+        }
+        .at(found.time);
         let mut whole_thread = "";
         for (field, value) in pattern.fields(found, text).filter(|(field, value)| !field.is_unset(value)) {
             add_field(&mut event, field, value);

@@ -4,8 +4,13 @@ use std::collections::BTreeMap;
 
 use logvane_model::{Level, Owner, Place, Time, limits::NAME_BYTES};
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::{Event, Origin, Site, attribution, clean};
+use crate::{
+    Event, Origin, Site, attribution, clean,
+    json::Object,
+    time::{Moment, Zone},
+};
 
 /// The name of its layout.
 pub const JAR_LAYOUT: &str = "jar";
@@ -53,17 +58,37 @@ impl JarRecord {
 
     pub(crate) fn read(text: &str) -> Option<Self> {
         text.strip_prefix(START)?;
-        let mut record: Self = serde_json::from_str(text).ok()?;
-        record.message = clean::record(&record.message, &mut String::new()).into();
-        let ids = [&record.cluster, &record.process, &record.job, &record.vertex, &record.run];
-        ids.iter().all(|id| id.len() <= NAME_BYTES).then_some(record)
+        serde_json::from_str::<Self>(text).ok()?.checked()
+    }
+
+    /// Whether these bytes start as the jar's do, which are always UTF-8.
+    pub(crate) fn starts(bytes: &[u8]) -> bool {
+        bytes.starts_with(START.as_bytes())
+    }
+
+    pub(crate) fn fits(object: &Object) -> bool {
+        object.get("logvane").and_then(Value::as_u64) == Some(1)
+    }
+
+    /// Reads one that a shipper has written anew, with its keys in any order and its time in any form.
+    pub(crate) fn from_object(mut object: Object, zone: &Zone) -> Option<Self> {
+        if let Some(time) = object.get_mut("time").filter(|time| !time.is_i64()) {
+            *time = Moment::from_json(time, zone).map(|moment| moment.time.millis()).into();
+        }
+        serde_json::from_value::<Self>(object.into()).ok()?.checked()
+    }
+
+    fn checked(mut self) -> Option<Self> {
+        self.message = clean::record(&self.message, &mut String::new()).into();
+        let ids = [&self.cluster, &self.process, &self.job, &self.vertex, &self.run];
+        ids.iter().all(|id| id.len() <= NAME_BYTES).then_some(self)
     }
 
     pub(crate) fn event(&self) -> Event<'_> {
         let Self { process, host, job, thread, subtask, attempt, .. } = self;
         let mut event = Event {
             layout: Some(JAR_LAYOUT),
-            time: self.time.map(Time::from_millis),
+            time: self.time.and_then(Moment::from_millis).map(|moment| moment.time),
             run: &self.run,
             cluster: &self.cluster,
             site: Site { level: Level::from_name(&self.level), logger: &self.logger, line: self.line },

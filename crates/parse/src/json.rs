@@ -2,15 +2,15 @@
 
 use std::fmt::Write;
 
-use logvane_model::{Level, Time, limits::RECORD_BYTES};
+use logvane_model::{Level, limits::RECORD_BYTES};
 use serde_json::{Map, Value};
 
 use crate::{
     Event, Origin, Site, attribution, clean,
-    time::{Stamp, Zone},
+    time::{Moment, Zone},
 };
 
-type Object = Map<String, Value>;
+pub(crate) type Object = Map<String, Value>;
 
 /// Where one layout keeps each field, once nested keys are joined with dots.
 struct Keys {
@@ -59,7 +59,7 @@ const JSON_LAYOUT: Keys = Keys {
 #[derive(Default)]
 pub(crate) struct JsonRecord {
     layout: &'static str,
-    time: Option<Time>,
+    time: Option<Moment>,
     level: Option<Level>,
     logger: String,
     line: Option<u32>,
@@ -70,9 +70,12 @@ pub(crate) struct JsonRecord {
 }
 
 impl JsonRecord {
+    pub fn fits(object: &Object) -> bool {
+        keys_of(object).is_some()
+    }
+
     /// `None` for anything but an object in one of the three layouts.
-    pub fn read(text: &str, zone: &Zone) -> Option<Self> {
-        let mut object: Object = serde_json::from_str(text).ok()?;
+    pub fn read(mut object: Object, zone: &Zone) -> Option<Self> {
         let keys = keys_of(&object)?;
         let mut record = Self { layout: keys.layout, time: take_time(&mut object, zone), ..Self::default() };
         let mut trace = String::new();
@@ -117,12 +120,12 @@ impl JsonRecord {
     pub fn event(&self) -> Event<'_> {
         let mut event = Event {
             layout: Some(self.layout),
-            time: self.time,
             site: Site { level: self.level, logger: &self.logger, line: self.line },
             origin: Origin { thread: &self.thread, host: &self.host, ..Origin::default() },
             message: &self.message,
             ..Event::default()
-        };
+        }
+        .at(self.time);
         for (key, value) in &self.mdc {
             attribution::add_mdc(&mut event, key, value);
         }
@@ -144,21 +147,13 @@ fn keys_of(object: &Object) -> Option<&'static Keys> {
 }
 
 /// A time that cannot be read is left in the object, and so is kept in the MDC.
-fn take_time(object: &mut Object, zone: &Zone) -> Option<Time> {
-    let read = |value: &Value| match value {
-        Value::String(text) => {
-            let mut stamp = Stamp::default();
-            stamp.read_iso(text.as_bytes()).and_then(|_| stamp.time(zone))
-        }
-        Value::Object(instant) => {
-            let seconds = instant.get("epochSecond")?.as_i64()?;
-            let nanos = instant.get("nanoOfSecond").and_then(Value::as_i64).unwrap_or(0);
-            Some(Time::from_millis(seconds.saturating_mul(1000)).plus_millis(nanos / 1_000_000))
-        }
-        millis => millis.as_i64().map(Time::from_millis),
-    };
+fn take_time(object: &mut Object, zone: &Zone) -> Option<Moment> {
     ["@timestamp", "instant", "timeMillis"].into_iter().find_map(|key| {
-        let time = read(object.get(key)?)?;
+        let value = object.get(key)?;
+        let time = match value.as_i64().filter(|_| key == "timeMillis") {
+            Some(millis) => Moment::from_millis(millis),
+            None => Moment::from_json(value, zone),
+        }?;
         object.remove(key).and(Some(time))
     })
 }

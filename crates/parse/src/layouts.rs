@@ -1,13 +1,14 @@
 //! The layouts that a parser knows, and which of them a line fits.
 
-use logvane_model::{Level, Time};
+use logvane_model::Level;
 
 use crate::{
     Settings, SettingsError,
+    envelope::{Envelope, Envelopes},
     jar::JarRecord,
-    json::JsonRecord,
+    json::{JsonRecord, Object},
     pattern::{Match, Pattern},
-    time::{Stamp, Zone},
+    time::{Moment, Stamp, Zone},
     typeset,
 };
 
@@ -43,13 +44,14 @@ pub(crate) enum Kind {
     #[default]
     Plain,
     /// A line in an unknown layout that starts with a date and a time.
-    Dated(Time, Option<Level>),
+    Dated(Moment, Option<Level>),
     /// One that starts with a bracket, a time of day, or a level and a bracket.
     Marked(Option<Level>),
     /// An index into [`Layouts::patterns`].
     Pattern(usize),
     Json(Box<JsonRecord>),
     Jar(Box<JarRecord>),
+    Envelope(Box<Envelope>),
 }
 
 impl Layouts {
@@ -61,7 +63,7 @@ impl Layouts {
     }
 
     /// Reads the first line of `text`, or all of it if it is JSON.
-    pub fn read(&self, text: &str, line_length: usize, header: &mut Header) {
+    pub fn read(&self, text: &str, line_length: usize, envelopes: Envelopes, header: &mut Header) {
         if let Some(record) = JarRecord::read(text) {
             header.kind = Kind::Jar(Box::new(record));
             return;
@@ -72,10 +74,21 @@ impl Layouts {
         header.kind = match pattern {
             Some(index) => Kind::Pattern(index),
             None if text.trim_ascii_start().starts_with('{') => {
-                JsonRecord::read(text, &self.zone).map_or(Kind::Plain, |record| Kind::Json(Box::new(record)))
+                self.read_json(text, envelopes).unwrap_or_default()
             }
             None => self.read_dated(line).or_else(|| read_marked(line)).unwrap_or_default(),
         };
+    }
+
+    fn read_json(&self, text: &str, envelopes: Envelopes) -> Option<Kind> {
+        let object: Object = serde_json::from_str(text).ok()?;
+        Some(if JarRecord::fits(&object) {
+            Kind::Jar(JarRecord::from_object(object, &self.zone)?.into())
+        } else if JsonRecord::fits(&object) {
+            Kind::Json(JsonRecord::read(object, &self.zone)?.into())
+        } else {
+            Kind::Envelope(Envelope::open(object, self, envelopes)?.into())
+        })
     }
 
     /// If `line`, which gave `header`, is a header that was typeset, reads it again with that undone,
@@ -83,7 +96,7 @@ impl Layouts {
     #[inline]
     pub fn read_typeset(&self, line: &str, header: &mut Header) -> Option<usize> {
         let head = match header.kind {
-            Kind::Json(_) | Kind::Jar(_) => return None,
+            Kind::Json(_) | Kind::Jar(_) | Kind::Envelope(_) => return None,
             Kind::Pattern(_) => line.get(..header.length()).unwrap_or(line),
             _ => line,
         };
@@ -91,7 +104,7 @@ impl Layouts {
             return None;
         }
         let (plain, mut other) = (typeset::undo(line, usize::MAX), Header::default());
-        self.read(&plain, plain.len(), &mut other);
+        self.read(&plain, plain.len(), Envelopes::None, &mut other);
         let length = match (&header.kind, &other.kind) {
             // An operator's name may have a dash of its own.
             (Kind::Pattern(_), Kind::Pattern(_))
@@ -104,7 +117,7 @@ impl Layouts {
             _ => return None,
         };
         let plain = typeset::undo(line, length);
-        self.read(&plain, plain.len(), header);
+        self.read(&plain, plain.len(), Envelopes::None, header);
         Some(length)
     }
 

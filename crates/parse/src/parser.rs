@@ -6,8 +6,9 @@ use regex::Regex;
 
 use crate::{
     Event, Settings, SettingsError, clean,
+    envelope::Envelopes,
     layouts::{Header, Layouts},
-    typeset,
+    oversize, typeset,
 };
 
 /// Room for the mark that ends a cut record.
@@ -17,6 +18,8 @@ pub(crate) const CUT_MARK_BYTES: usize = 64;
 pub struct Parser {
     pub(crate) layouts: Layouts,
     pub(crate) line_start: Option<Regex>,
+    /// Which JSON objects are taken for a shipper's wrapping. The reader of a source knows.
+    pub envelopes: Envelopes,
     /// The header of the record in hand.
     pub(crate) header: Header,
     /// The header of the line after it, while splitting.
@@ -38,6 +41,7 @@ impl Parser {
         Ok(Self {
             layouts: Layouts::new(settings)?,
             line_start: settings.line_start()?,
+            envelopes: Envelopes::Dated,
             header: Header::default(),
             next_header: Header::default(),
             scratch: Scratch::default(),
@@ -48,11 +52,12 @@ impl Parser {
     pub fn parse<'a>(&'a mut self, text: &'a str) -> Event<'a> {
         let mut text = clean::record(text, &mut self.scratch.record);
         if text.len() > RECORD_BYTES {
-            self.scratch.cut = cut_to(text, RECORD_BYTES, '\n');
+            self.scratch.cut =
+                oversize::shortened_json(text).unwrap_or_else(|| cut_to(text, RECORD_BYTES, '\n'));
             text = &self.scratch.cut;
         }
         let line_length = memchr(b'\n', text.as_bytes()).unwrap_or(text.len());
-        self.layouts.read(text, line_length, &mut self.header);
+        self.layouts.read(text, line_length, self.envelopes, &mut self.header);
         if let Some(header_length) = self.layouts.read_typeset(&text[..line_length], &mut self.header) {
             self.scratch.untypeset = typeset::undo(text, header_length);
             text = &self.scratch.untypeset;

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::{pattern::Pattern, time};
+use crate::{JarRecord, pattern::Pattern, time};
 
 /// Stored with a source when it is first read, so that reading it again gives the same records.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +65,11 @@ impl Settings {
     pub fn encoding(&self) -> &'static Encoding {
         let named = self.encoding.as_ref().and_then(|label| Encoding::for_label(label.as_bytes()));
         named.unwrap_or(encoding_rs::UTF_8)
+    }
+
+    /// The encoding of one message or post. The jar writes UTF-8 whatever the other senders do.
+    pub fn encoding_of(&self, bytes: &[u8]) -> &'static Encoding {
+        if JarRecord::starts(bytes) { encoding_rs::UTF_8 } else { self.encoding() }
     }
 
     pub(crate) fn line_start(&self) -> Result<Option<Regex>, SettingsError> {

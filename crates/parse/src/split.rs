@@ -116,7 +116,7 @@ impl Parser {
             }
             return;
         }
-        self.layouts.read(line, line.len(), &mut self.next_header);
+        self.layouts.read(line, line.len(), self.envelopes, &mut self.next_header);
         let typeset = self.layouts.read_typeset(line, &mut self.next_header);
         let is_clean = line.len() == raw.len();
         let is_started_by_hand = self.line_start.as_ref().is_some_and(|rule| rule.is_match(line));
@@ -145,9 +145,11 @@ impl Parser {
     #[inline]
     fn continued(&self, record: &Pending, so_far: &str, line: &str) -> Option<Within> {
         let continues = match (&self.header.kind, &self.next_header.kind) {
-            (Kind::Json(_) | Kind::Jar(_), _) => false,
+            (Kind::Json(_) | Kind::Jar(_) | Kind::Envelope(_), _) => false,
             _ if record.is_started_by_hand => true,
             (Kind::Pattern(_), Kind::Plain | Kind::Marked(_)) => true,
+            // A message can quote one.
+            (Kind::Pattern(_) | Kind::Dated(..) | Kind::Marked(_), Kind::Envelope(_)) => true,
             (Kind::Dated(..), Kind::Marked(_)) => !(so_far.starts_with('[') && line.starts_with('[')),
             (Kind::Dated(..) | Kind::Marked(_), Kind::Plain) => !starts_go_crash(line),
             (Kind::Plain, Kind::Plain) => return record.within.next_line(line, so_far),

@@ -42,6 +42,7 @@ pub fn job_key(cluster: &str, job: &str) -> FactKey {
 
 impl Fact for SeenJob {
     const KIND: &'static str = "job";
+    const HAS_FLINKS_TEXT: bool = true;
     const CACHED: bool = true;
 
     fn key(&self) -> FactKey {
@@ -58,6 +59,7 @@ pub struct JobPlan {
 
 impl Fact for JobPlan {
     const KIND: &'static str = "plan";
+    const HAS_FLINKS_TEXT: bool = true;
 
     fn key(&self) -> FactKey {
         job_key(&self.cluster, &self.job)
@@ -85,6 +87,7 @@ pub enum Happening {
 
 impl Fact for JobEvent {
     const KIND: &'static str = "event";
+    const HAS_FLINKS_TEXT: bool = true;
 
     fn key(&self) -> FactKey {
         let (time, kind) = match &self.what {
@@ -106,6 +109,7 @@ pub struct RunError {
 
 impl Fact for RunError {
     const KIND: &'static str = "error";
+    const HAS_FLINKS_TEXT: bool = true;
 
     fn key(&self) -> FactKey {
         FactKey::of(&self.run)
@@ -169,6 +173,7 @@ pub struct RunGraph {
 
 impl Fact for RunGraph {
     const KIND: &'static str = "graph";
+    const HAS_FLINKS_TEXT: bool = true;
 
     fn key(&self) -> FactKey {
         FactKey::of(&self.run)

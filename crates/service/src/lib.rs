@@ -14,6 +14,7 @@ mod forget;
 mod instances;
 mod kept;
 mod logs;
+mod posts;
 mod problems;
 mod setup;
 mod sources;
@@ -23,15 +24,15 @@ mod vitals;
 
 use std::{sync::Arc, time::Duration};
 
-use logvane_ingest::{Kafka, KafkaSettings, Live, ReadOptions, Senders};
+use logvane_ingest::{Kafka, KafkaSettings, Live, ReadOptions};
 use logvane_model::{ClusterAddress, Error, Result};
-use logvane_store::{Store, Tally};
+use logvane_store::{Destination, Store, Tally};
 use parking_lot::Mutex;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use caller::Caller;
 pub use logs::Tail;
-pub use sources::{Numbering, Sender};
+pub use logvane_ingest::{Form, Numbering, Post};
 pub use vitals::Vitals;
 
 use crate::{
@@ -79,7 +80,7 @@ struct Core {
     turns: logs::Turns,
     credentials: tokens::Credentials,
     progress: ProgressCache,
-    senders: Senders,
+    posts: posts::Posts,
     stopping: CancellationToken,
     tasks: TaskTracker,
 }
@@ -116,8 +117,8 @@ impl Service {
 
     fn with(store: Arc<Store>, duties: &Duties) -> Self {
         Self(Arc::new(Core {
+            live: Arc::new(Live::new(store.secrets())),
             store,
-            live: Arc::default(),
             kafka: Mutex::default(),
             brokers: duties.kafka.as_ref().map(|kafka| kafka.brokers.clone()),
             reading: duties.reading.clone(),
@@ -133,7 +134,7 @@ impl Service {
             turns: logs::Turns::default(),
             credentials: tokens::Credentials::default(),
             progress: ProgressCache::default(),
-            senders: Senders::default(),
+            posts: posts::Posts::default(),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }))

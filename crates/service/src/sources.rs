@@ -1,80 +1,15 @@
-//! Sources that are pushed: batches from `import` and `collect`, what those must look up, and lines.
+//! The list of sources, and what `import` and `collect` must look up.
 
-use std::io::Read;
+use logvane_model::{Result, SourceInfo};
+use logvane_store::{Contents, Destination, FactKey, FileCheckpoint, Source};
 
-use flate2::read::MultiGzDecoder;
-use logvane_ingest::{Form, store_numbered};
-use logvane_model::{Error, Result, SourceInfo, limits};
-use logvane_parse::Parser;
-use logvane_store::{Batch, Destination, FactKey, FileCheckpoint, Source};
-
-use crate::{Caller, Core, Right, Service, check_name};
-
-/// How a sender numbers its lines: from 0 with no holes, under a name that it never uses again.
-pub struct Numbering {
-    pub source: String,
-    /// The number of the first line.
-    pub position: u64,
-}
-
-/// Whose lines they are.
-pub enum Sender {
-    /// Each line is a record, and a resend adds nothing.
-    Numbering(Numbering),
-    /// Text or JSON with no numbers, which a resend stores again.
-    Named(String, Form),
-}
-
-impl From<Numbering> for Sender {
-    fn from(numbering: Numbering) -> Self {
-        Self::Numbering(numbering)
-    }
-}
+use crate::{Caller, Core, Right, Service};
 
 impl Service {
-    /// Stores a batch in its wire form. Returns how many records it holds, once they are durable.
-    pub async fn ingest(&self, caller: &Caller, batch: impl AsRef<[u8]> + Send + 'static) -> Result<u64> {
+    /// Whether the store has these records of a file.
+    pub async fn holds(&self, caller: &Caller, contents: Contents) -> Result<bool> {
         caller.require(Right::Send)?;
-        self.blocking(move |core| {
-            let batch = Batch::from_bytes(batch.as_ref())?;
-            let records = batch.records();
-            core.store.store(batch)?;
-            core.announce_stored();
-            Ok(records)
-        })
-        .await
-    }
-
-    /// Returns how many records the lines are, once they are durable.
-    pub async fn ingest_lines(
-        &self,
-        caller: &Caller,
-        sender: impl Into<Sender>,
-        body: impl AsRef<[u8]> + Send + 'static,
-        is_gzipped: bool,
-    ) -> Result<u64> {
-        caller.require(Right::Send)?;
-        let sender = sender.into();
-        let (Sender::Numbering(Numbering { source, .. }) | Sender::Named(source, _)) = &sender;
-        check_name("source", source)?;
-        if matches!(&sender, Sender::Numbering(numbering) if numbering.position > i64::MAX as u64) {
-            return Err(Error::invalid("`position` is too large; number lines from 0"));
-        }
-        self.blocking(move |core| {
-            let unzipped = is_gzipped.then(|| gunzip(body.as_ref())).transpose()?;
-            let parser = core.reading.settings().and_then(|settings| Parser::new(&settings));
-            let mut parser = parser.map_err(|error| Error::internal(error.to_string()))?;
-            let text = String::from_utf8_lossy(unzipped.as_deref().unwrap_or(body.as_ref()));
-            let records = match &sender {
-                Sender::Numbering(Numbering { source, position }) => {
-                    store_numbered(&core.store, &mut parser, source, *position, &text)
-                }
-                Sender::Named(name, form) => core.senders.store(&core.store, &mut parser, name, *form, &text),
-            }?;
-            core.announce_stored();
-            Ok(records)
-        })
-        .await
+        self.blocking(move |core| Ok(core.store.holds(&contents)?)).await
     }
 
     /// The files read before that start the same way.
@@ -109,18 +44,4 @@ impl Core {
         self.progress.clear();
         self.live.wake_followers();
     }
-}
-
-fn gunzip(body: &[u8]) -> Result<Vec<u8>> {
-    let mut text = Vec::new();
-    let read = MultiGzDecoder::new(body).take(limits::BATCH_BYTES as u64 + 1).read_to_end(&mut text);
-    if read.map_err(|error| Error::invalid(format!("the body is not gzip, as its header says: {error}")))?
-        > limits::BATCH_BYTES
-    {
-        return Err(Error::too_large(format!(
-            "the body unpacks to over {} MiB; send less at a time",
-            limits::BATCH_BYTES >> 20
-        )));
-    }
-    Ok(text)
 }

@@ -6,7 +6,7 @@ use logvane_model::{Owner, Time, limits};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    FileCheckpoint, Link, Progress, Result, Source, StoreError,
+    FileCheckpoint, Link, Progress, Result, Source, SourceKind, StoreError,
     block::{Block, append_to},
     catalog::OwnerDetail,
 };
@@ -30,6 +30,9 @@ pub(crate) struct Facts {
     /// These two are stored last, since they say that the blocks are durable.
     pub progress: Vec<Progress>,
     pub checkpoints: Vec<FileCheckpoint>,
+    /// Its records were stored before, and only those that were lost since are wanted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_reread: bool,
 }
 
 impl Batch {
@@ -42,8 +45,32 @@ impl Batch {
     /// The owner and the times of each block.
     pub fn contents(&self) -> impl Iterator<Item = (&Owner, RangeInclusive<Time>)> {
         let filled = self.blocks.iter().filter(|block| block.summary.counts.total() > 0);
-        filled
-            .map(|block| (&block.stream.owner, Time::from_millis(block.summary.earliest)..=block.key.latest))
+        filled.map(|block| (&block.stream.owner, block.times()))
+    }
+
+    /// Whether all that it says is of files. Other sources are numbered by the server, or checked by it.
+    pub fn is_of_files(&self) -> bool {
+        let Facts { sources, progress, .. } = &self.facts;
+        let named =
+            sources.iter().map(|source| source.id).chain(progress.iter().map(|stretch| stretch.source));
+        named.chain(self.blocks.iter().map(|block| block.key.source)).all(SourceKind::is_file)
+    }
+
+    /// Adds a batch that is to be stored after this one.
+    pub fn append(&mut self, other: Self) {
+        let Facts { sources, links, details, progress, checkpoints, is_reread: _ } = other.facts;
+        self.blocks.extend(other.blocks);
+        self.facts.sources.extend(sources);
+        self.facts.links.extend(links);
+        self.facts.details.extend(details);
+        self.facts.progress.extend(progress);
+        self.facts.checkpoints.extend(checkpoints);
+    }
+
+    /// Returns how many records that leaves out.
+    pub fn drop_days_before(&mut self, day: u32) -> u64 {
+        let expired = self.blocks.extract_if(.., |block| block.key.day() < day);
+        expired.map(|block| block.summary.counts.total()).sum()
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -58,7 +85,7 @@ impl Batch {
     /// Only a single block or fact can be larger.
     pub fn into_pieces(mut self, most: usize) -> Vec<Vec<u8>> {
         let bytes = self.to_bytes();
-        let Facts { sources, links, details, progress, checkpoints } = &mut self.facts;
+        let Facts { sources, links, details, progress, checkpoints, is_reread } = &mut self.facts;
         let count =
             [sources.len(), links.len(), details.len(), self.blocks.len(), progress.len(), checkpoints.len()];
         let mut left = count.iter().sum::<usize>() / 2;
@@ -69,7 +96,10 @@ impl Batch {
             (front(sources, &mut left), front(links, &mut left), front(details, &mut left));
         let blocks = front(&mut self.blocks, &mut left);
         let (progress, checkpoints) = (front(progress, &mut left), front(checkpoints, &mut left));
-        let first = Self { blocks, facts: Facts { sources, links, details, progress, checkpoints } };
+        let first = Self {
+            blocks,
+            facts: Facts { sources, links, details, progress, checkpoints, is_reread: *is_reread },
+        };
         [first, self].into_iter().flat_map(|half| half.into_pieces(most)).collect()
     }
 
@@ -87,6 +117,12 @@ impl Batch {
     /// Keys and summaries are worked out from the bodies, so a sender cannot make them disagree.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let bad = StoreError::BadBatch;
+        if Self::is_newer(bytes) {
+            // The collector keeps its lines and tries again.
+            return Err(StoreError::Unavailable(
+                "this batch is from a later Logvane; upgrade this server".into(),
+            ));
+        }
         let content =
             bytes.strip_prefix(MAGIC).ok_or(bad("it does not start as one; check both versions"))?;
         let (facts, bodies): (&str, Vec<&[u8]>) =

@@ -29,6 +29,7 @@ pub use catalog::{
 pub use engine::Engine;
 pub use error::{Result, StoreError};
 pub use flume::{FLUME_SOURCE, FlumeRows};
+pub use intake::{Beginning, Contents, LeftOut};
 pub use merge::MergeRules;
 pub use search::{Cancel, Found, Hit, Matcher, OwnerScope, Search, Tally, Usage, Wordings};
 pub use store::Store;

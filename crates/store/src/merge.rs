@@ -121,25 +121,35 @@ impl Store {
 
     /// Stores one block in place of each group of neighbouring parts, which come in the order of their positions.
     fn join(&self, day: u32, groups: &[&[Part]], removal_before: &Option<Removal>) -> Result<()> {
+        let _no_marking = self.intake.marking.read();
         let keys: Vec<_> = groups.iter().copied().flatten().map(|part| part.block.key.to_bytes()).collect();
         let mut bodies = self.engine.bodies(Space::Day(day), &keys)?.into_iter();
         // A body that is gone was merged by another server. A damaged one stays, and is reported.
         let blocks =
             groups.iter().filter_map(|parts| joined(parts, bodies.by_ref().take(parts.len()).collect()));
-        let (keys, rows): (Vec<_>, Vec<_>) = blocks.map(|block| (block.key, block.into_row())).unzip();
+        self.store_rewritten(blocks.collect(), removal_before)
+    }
+
+    /// Stores blocks that were made from stored ones, which were read after `removal_before`.
+    pub(crate) fn store_rewritten(&self, blocks: Vec<Block>, removal_before: &Option<Removal>) -> Result<()> {
+        let (keys, rows): (Vec<_>, Vec<_>) =
+            blocks.into_iter().map(|block| (block.key, block.into_row())).unzip();
         if rows.is_empty() {
             return Ok(());
         }
         self.engine.put(rows)?;
 
         // What was forgotten meanwhile must not come back.
-        let subjects = |key: &BlockKey| [key.stream.owner, key.source.0, day.into()];
+        let subjects = |key: &BlockKey| [key.stream.owner, key.source.0, key.day().into()];
         for subject in BTreeSet::from_iter(keys.iter().flat_map(subjects)) {
             if Removal::last_of(&self.catalog, subject)?
                 .is_some_and(|removal| removal.is_after(removal_before))
             {
-                let forgotten = keys.iter().filter(|key| subjects(key).contains(&subject));
-                self.engine.delete(Space::Day(day), forgotten.map(|key| key.to_bytes()).collect())?;
+                let forgotten = Vec::from_iter(keys.iter().filter(|key| subjects(key).contains(&subject)));
+                for keys in forgotten.chunk_by(|a, b| a.day() == b.day()) {
+                    self.engine
+                        .delete(Space::Day(keys[0].day()), keys.iter().map(|key| key.to_bytes()).collect())?;
+                }
             }
         }
         Ok(())

@@ -6,6 +6,7 @@ use std::{
     sync::{LazyLock, mpsc},
 };
 
+use logvane_parse::Secrets;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{
@@ -24,6 +25,7 @@ static SEALERS: LazyLock<Option<ThreadPool>> =
 
 #[derive(Default)]
 pub(crate) struct Sealing {
+    secrets: Secrets,
     next_job: Vec<BlockBuilder>,
     next_job_bytes: usize,
     under_way: VecDeque<mpsc::Receiver<Result<Vec<Block>, Damaged>>>,
@@ -31,14 +33,19 @@ pub(crate) struct Sealing {
 }
 
 impl Sealing {
+    pub fn new(secrets: Secrets) -> Self {
+        Self { secrets, ..Self::default() }
+    }
+
     pub fn push(&mut self, builder: BlockBuilder) {
         self.next_job_bytes += builder.bytes();
         self.next_job.push(builder);
         if let Some(sealers) = (self.next_job_bytes >= JOB_BYTES).then(|| SEALERS.as_ref()).flatten() {
             let (builders, (done, outcome)) = (mem::take(&mut self.next_job), mpsc::channel());
             self.next_job_bytes = 0;
+            let secrets = self.secrets;
             // Nobody listens if the writer has failed meanwhile.
-            sealers.spawn(move || drop(done.send(seal(builders))));
+            sealers.spawn(move || drop(done.send(seal(builders, secrets))));
             self.under_way.push_back(outcome);
             self.wait_until(JOBS);
         }
@@ -54,8 +61,9 @@ impl Sealing {
         Ok(sealed.or(Err(StoreError::Damaged("a new block".into())))?.into_iter().flatten().collect())
     }
 
-    pub fn finish(mut self) -> Result<Vec<Block>> {
-        let last = seal(mem::take(&mut self.next_job));
+    pub fn finish(&mut self) -> Result<Vec<Block>> {
+        let last = seal(mem::take(&mut self.next_job), self.secrets);
+        self.next_job_bytes = 0;
         self.wait_until(0);
         self.sealed.push(last);
         self.take_sealed()
@@ -67,6 +75,6 @@ impl Sealing {
     }
 }
 
-fn seal(builders: Vec<BlockBuilder>) -> Result<Vec<Block>, Damaged> {
-    builders.into_iter().map(Block::seal).collect()
+fn seal(builders: Vec<BlockBuilder>, secrets: Secrets) -> Result<Vec<Block>, Damaged> {
+    builders.into_iter().map(|builder| Block::of(&builder.finish().treated(secrets)?)).collect()
 }

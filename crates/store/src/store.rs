@@ -125,12 +125,11 @@ impl Store {
 
     /// The owners that a process logged for.
     pub fn owners_in(&self, process: &str) -> Result<Vec<Owner>> {
-        Ok(self
-            .catalog
-            .list::<ProcessOwner>(&FactKey::of(&process))?
-            .into_iter()
-            .map(|row| row.owner)
-            .collect())
+        let rows = self.catalog.list::<ProcessOwner>(&FactKey::of(&process))?;
+        let mut owners = Vec::from_iter(rows.into_iter().map(|row| row.owner));
+        // An owner has a row for each route.
+        owners.dedup();
+        Ok(owners)
     }
 
     /// The scope of a search over all records.

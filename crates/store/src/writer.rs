@@ -7,10 +7,10 @@ use std::{collections::BTreeMap, mem, sync::Arc};
 
 use foldhash::HashMap;
 use logvane_model::{SourceId, Time};
-use logvane_parse::Event;
+use logvane_parse::{Event, Secrets};
 
 use crate::{
-    Batch, BlockBuilder, FileCheckpoint, OpenRecord, Progress, Result, Source,
+    Batch, BlockBuilder, Contents, FileCheckpoint, LeftOut, OpenRecord, Progress, Result, Source,
     batch::Facts,
     block::{Block, End, Extent, FULL_BYTES, append_to},
     catalog::Notes,
@@ -27,13 +27,22 @@ const READY_BYTES: usize = 16 << 20;
 /// Where batches go: a store, or a server that has one.
 pub trait Destination: Send + Sync {
     /// Returns once the batch is durable.
-    fn store(&self, batch: Batch) -> Result<()>;
+    fn store(&self, batch: Batch) -> Result<LeftOut>;
 
     /// The files read before that start the same way.
     fn checkpoints(&self, fingerprint: u64) -> Result<Vec<FileCheckpoint>>;
 
     /// Removes a source that is about to be read again with other settings.
     fn forget(&self, source: SourceId) -> Result<()>;
+
+    /// Whether it is known to have these records of a file.
+    fn holds(&self, _contents: &Contents) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn secrets(&self) -> Secrets {
+        Secrets::Mask
+    }
 }
 
 pub struct Writer<'a> {
@@ -47,6 +56,9 @@ pub struct Writer<'a> {
     notes: Notes,
     progress: HashMap<SourceId, Stretch>,
     scratch: Vec<u8>,
+    /// Whether it appends what was stored before, to bring back any of it that was lost.
+    pub is_rereading: bool,
+    pub left_out: LeftOut,
 }
 
 struct Stretch {
@@ -60,12 +72,14 @@ impl<'a> Writer<'a> {
             destination,
             open: HashMap::default(),
             open_bytes: 0,
-            ready: Sealing::default(),
+            ready: Sealing::new(destination.secrets()),
             ready_bytes: 0,
             facts: Facts::default(),
             notes: Notes::default(),
             progress: HashMap::default(),
             scratch: Vec::new(),
+            is_rereading: false,
+            left_out: LeftOut::default(),
         }
     }
 
@@ -91,6 +105,18 @@ impl<'a> Writer<'a> {
         source: SourceId,
         position: u64,
         revision: u64,
+        time: Time,
+        event: &Event<'_>,
+    ) -> Result<()> {
+        // No search reaches the last moment.
+        let time = time.min(Time::MAX.plus_millis(-1));
+        event.within_limits(|event| self.push(source, End { position, revision }, time, event))
+    }
+
+    fn push(
+        &mut self,
+        source: SourceId,
+        End { position, revision }: End,
         time: Time,
         event: &Event<'_>,
     ) -> Result<()> {
@@ -127,7 +153,7 @@ impl<'a> Writer<'a> {
             return Ok(());
         }
         let sealed = self.ready.take_sealed()?;
-        self.hand_over(sealed)
+        self.hand_over(sealed, Batch::default())
     }
 
     /// Withdraws a record that is about to be read again: in its longer form it may belong to
@@ -143,23 +169,32 @@ impl<'a> Writer<'a> {
 
     /// Makes everything appended so far durable, then the checkpoint that says so.
     pub fn commit(&mut self, checkpoint: Option<FileCheckpoint>) -> Result<()> {
+        self.commit_with(Vec::new(), checkpoint.into_iter().collect())
+    }
+
+    /// Like `commit`, for readers that keep their own progress, so that a source needs only one row.
+    pub fn commit_with(&mut self, progress: Vec<Progress>, checkpoints: Vec<FileCheckpoint>) -> Result<()> {
+        self.commit_beside(Batch::default(), progress, checkpoints)
+    }
+
+    /// Like `commit_with`, and stores another batch in the same write.
+    pub fn commit_beside(
+        &mut self,
+        other: Batch,
+        progress: Vec<Progress>,
+        checkpoints: Vec<FileCheckpoint>,
+    ) -> Result<()> {
         let open = mem::take(&mut self.open);
         self.finish(open.into_values());
+        self.facts.progress.extend(progress);
         for Stretch { progress, stored_next } in self.progress.values_mut() {
             if mem::replace(stored_next, progress.next) != progress.next {
                 self.facts.progress.push(progress.clone());
             }
         }
-        self.facts.checkpoints.extend(checkpoint);
-        let sealed = mem::take(&mut self.ready).finish()?;
-        self.hand_over(sealed)
-    }
-
-    /// Like `commit`, for readers that keep their own progress, so that a source needs only one row.
-    pub fn commit_with(&mut self, progress: Vec<Progress>, checkpoints: Vec<FileCheckpoint>) -> Result<()> {
-        self.facts.progress.extend(progress);
         self.facts.checkpoints.extend(checkpoints);
-        self.commit(None)
+        let sealed = self.ready.finish()?;
+        self.hand_over(sealed, other)
     }
 
     fn finish(&mut self, builders: impl IntoIterator<Item = BlockBuilder>) {
@@ -181,11 +216,15 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn hand_over(&mut self, blocks: Vec<Block>) -> Result<()> {
+    fn hand_over(&mut self, blocks: Vec<Block>, other: Batch) -> Result<()> {
         self.ready_bytes = 0;
         let mut facts = mem::take(&mut self.facts);
         facts.links.extend(self.notes.links.drain());
         facts.details.extend(self.notes.details.drain());
-        self.destination.store(Batch { blocks, facts })
+        facts.is_reread = self.is_rereading;
+        let mut batch = Batch { blocks, facts };
+        batch.append(other);
+        self.left_out += self.destination.store(batch)?;
+        Ok(())
     }
 }

@@ -10,6 +10,7 @@ mod flume_table;
 mod followers;
 mod kafka_to_hbase;
 mod measure;
+mod posts;
 mod question;
 mod report;
 mod shapes;
@@ -32,6 +33,7 @@ pub struct Settings {
     pub victoria_logs: Option<PathBuf>,
     pub fluent_bit: Option<PathBuf>,
     pub stack_port: u64,
+    pub sending_minutes: u64,
 }
 
 fn main() -> Result<()> {
@@ -42,12 +44,13 @@ fn main() -> Result<()> {
         victoria_logs: env::var_os("BENCH_VICTORIA_LOGS").map(Into::into),
         fluent_bit: env::var_os("BENCH_FLUENT_BIT").map(Into::into),
         stack_port: number("BENCH_STACK_PORT", 23_000)?,
+        sending_minutes: number("BENCH_SENDING_MINUTES", 10)?,
     };
     let (corpus, usual_parts) = match env::var_os("BENCH_LOG") {
         Some(path) => (Corpus::real(path.as_ref())?, "embedded"),
         None => (
             Corpus::generated(Shape::Mixed, settings.seed, settings.records)?,
-            "embedded,hbase,flink,shapes,trickle,collector",
+            "embedded,hbase,flink,shapes,trickle,collector,posts",
         ),
     };
     let mut report = Report::default();
@@ -59,8 +62,9 @@ fn main() -> Result<()> {
             "shapes" => shapes::run(&settings, &corpus, &mut report),
             "trickle" => trickle::run(&settings, &mut report),
             "collector" => collector::run(&settings, &mut report),
+            "posts" => posts::run(&settings, &corpus, &mut report),
             _ => bail!(
-                "BENCH_PARTS has `{part}`; choose from embedded, hbase, flink, shapes, trickle and collector"
+                "BENCH_PARTS has `{part}`; choose from embedded, hbase, flink, shapes, trickle, collector and posts"
             ),
         });
     println!("\n{} records, {:.1} MB\n\n{report}", corpus.records, corpus.bytes as f64 / 1e6);

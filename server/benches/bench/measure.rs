@@ -81,12 +81,16 @@ pub struct Ingest {
 }
 
 pub fn import(log: &Path, data: &Path) -> Result<Ingest> {
+    import_with(log, data, &[])
+}
+
+pub fn import_with(log: &Path, data: &Path, options: &[&str]) -> Result<Ingest> {
     let ended_children = || {
         let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
         anyhow::Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
     };
     let (cpu_before, began, mut peak) = (ended_children()?, Instant::now(), 0.0);
-    let mut command = logvane(&["import"]);
+    let mut command = logvane(&[&["import"], options].concat());
     let mut process =
         Process(command.arg(log).arg("--data").arg(data).stdout(std::process::Stdio::null()).spawn()?);
     while process.0.try_wait()?.is_none() {

@@ -13,6 +13,7 @@ pub enum Unit {
     MegabytesPerSecond,
     PerSecond,
     PerCpuSecond,
+    Percent,
 }
 
 impl Unit {
@@ -23,6 +24,7 @@ impl Unit {
             Self::Megabytes => format!("{value:.1} MB"),
             Self::CpuSeconds => format!("{value:.1} CPU-s"),
             Self::MegabytesPerSecond => format!("{value:.0} MB/s"),
+            Self::Percent => format!("{value:.1}%"),
             Self::PerSecond => format!("{:.0}k/s", value / 1e3),
             Self::PerCpuSecond => format!("{:.0}k/CPU-s", value / 1e3),
         }

@@ -54,7 +54,7 @@ pub struct Line {
     pub subtask: u32,
     level: &'static str,
     source_line: u32,
-    message: String,
+    pub message: String,
 }
 
 pub fn write(out: &mut impl Write, shape: Shape, seed: u64, records: u64) -> Result<()> {

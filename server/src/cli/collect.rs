@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::{ArgMatches, Args};
 
-use super::{KafkaOptions, Reading};
+use super::{KafkaOptions, Reading, shared::Masking};
 
 #[derive(Args)]
 pub struct Collect {
@@ -43,6 +43,9 @@ pub struct Collect {
 
     #[command(flatten)]
     pub reading: Reading,
+
+    #[command(flatten)]
+    pub masking: Masking,
 }
 
 impl Collect {

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use clap::{ArgMatches, Args};
 use logvane_ingest::ReadOptions;
 use logvane_model::Time;
+use logvane_parse::Secrets;
 use logvane_store::engine::{Gateway, GatewayOptions};
 
 #[derive(Args)]
@@ -128,6 +129,22 @@ pub struct StoreChoice {
     /// Also read this table that Flume wrote; only --keep-flume-table changes it
     #[arg(long, value_name = "NAME", env = "LOGVANE_FLUME_TABLE", global = true)]
     pub flume_table: Option<String>,
+
+    #[command(flatten)]
+    pub masking: Masking,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Masking {
+    /// Do not mask passwords, keys and tokens; a server masks them unless it has this too
+    #[arg(long, env = "LOGVANE_KEEP_SECRETS", global = true, default_value = "false")]
+    keep_secrets: bool,
+}
+
+impl Masking {
+    pub fn secrets(self) -> Secrets {
+        if self.keep_secrets { Secrets::Keep } else { Secrets::Mask }
+    }
 }
 
 #[derive(Args, Clone)]

@@ -10,11 +10,12 @@ use futures::{
     stream::{self, BoxStream},
 };
 use logvane_model::{
-    Comparison, Count, Forgotten, InstanceCounts, InstanceView, LogFilter, LogPage, PageRequest, PatternList,
-    PipelineFilter, PipelineList, Result, SourceId, SourceInfo, TailMessage, TailRequest,
+    Comparison, Count, ErrorKind, Forgotten, InstanceCounts, InstanceView, LogFilter, LogPage, PageRequest,
+    PatternList, PipelineFilter, PipelineList, Result, SourceId, SourceInfo, Stored, TailMessage,
+    TailRequest,
 };
 use logvane_service::{Caller, Service};
-use logvane_store::{Batch, Destination, FileCheckpoint, Store};
+use logvane_store::{Batch, Contents, Destination, FileCheckpoint, LeftOut, Store};
 use reqwest::Method;
 use std::sync::Arc;
 use tokio::runtime::Handle;
@@ -149,7 +150,7 @@ impl Door {
 
 /// For an import or a collector, which run on threads that may block.
 impl Destination for Door {
-    fn store(&self, batch: Batch) -> logvane_store::Result<()> {
+    fn store(&self, batch: Batch) -> logvane_store::Result<LeftOut> {
         match self {
             Self::Local(_, store) => store.store(batch),
             Self::Remote(remote) => {
@@ -157,8 +158,9 @@ impl Destination for Door {
                     .request(Method::POST, &["ingest"])
                     .header("content-type", Batch::MEDIA_TYPE)
                     .timeout(INGEST_TIMEOUT);
-                Handle::current().block_on(remote.send::<Count>(request.body(batch.to_bytes())))?;
-                Ok(())
+                let Stored { expired, repeated, known, .. } =
+                    Handle::current().block_on(remote.send(request.body(batch.to_bytes())))?;
+                Ok(LeftOut { expired, repeated, known })
             }
         }
     }
@@ -176,5 +178,19 @@ impl Destination for Door {
     fn forget(&self, source: SourceId) -> logvane_store::Result<()> {
         Handle::current().block_on(self.forget_source(source, false))?;
         Ok(())
+    }
+
+    fn holds(&self, contents: &Contents) -> logvane_store::Result<bool> {
+        match self {
+            Self::Local(_, store) => store.holds(contents),
+            Self::Remote(remote) => {
+                let request = remote.request(Method::POST, &["ingest", "held"]).json(contents);
+                match Handle::current().block_on(remote.send(request.timeout(INGEST_TIMEOUT))) {
+                    // A server that cannot be asked gets what it got before: each file once.
+                    Err(error) if error.kind == ErrorKind::NotFound => Ok(contents.beginning.is_none()),
+                    held => Ok(held?),
+                }
+            }
+        }
     }
 }

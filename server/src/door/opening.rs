@@ -39,15 +39,22 @@ pub enum Opened {
 pub async fn open(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
     let choice = choice.clone();
     tokio::task::spawn_blocking(move || match choice.gateway() {
-        Some(gateway) => Ok(Opened::Here(
-            Store::through(gateway, &choice.hbase_table, choice.flume_table.as_deref())?.into(),
-        )),
-        None => open_embedded(&choice.folder()?, missing),
+        Some(gateway) => {
+            ready(Store::through(gateway, &choice.hbase_table, choice.flume_table.as_deref())?, &choice)
+        }
+        None => open_embedded(&choice, missing),
     })
     .await?
 }
 
-fn open_embedded(folder: &Path, missing: Missing) -> Result<Opened> {
+fn ready(store: Store, choice: &StoreChoice) -> Result<Opened> {
+    let store = store.with_secrets(choice.masking.secrets());
+    store.mark_earlier_pulls()?;
+    Ok(Opened::Here(store.into()))
+}
+
+fn open_embedded(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
+    let folder = &choice.folder()?;
     if missing == Missing::Refuse && !Embedded::exists_in(folder) {
         bail!(
             "{} holds no logs; run `logvane import` or `logvane serve` first, or name another place \
@@ -61,7 +68,7 @@ fn open_embedded(folder: &Path, missing: Missing) -> Result<Opened> {
             Ok(store) => {
                 // One that is there was left by a server that was killed.
                 let _ = fs::remove_file(address_file);
-                return Ok(Opened::Here(store.into()));
+                return ready(store, choice);
             }
             Err(StoreError::Locked(_)) if began.elapsed() < LOCK_WAIT => match announced(&address_file) {
                 Some(served) => return Ok(served),

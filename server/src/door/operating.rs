@@ -97,7 +97,7 @@ impl Door {
 
     pub async fn ingest_lines(&self, numbering: Numbering, lines: String) -> Result<u64> {
         match self {
-            Self::Local(service, _) => service.ingest_lines(ME, numbering, lines, false).await,
+            Self::Local(service, _) => Ok(service.post_lines(ME, numbering, lines).await?.count),
             Self::Remote(remote) => {
                 let numbers = [("source", numbering.source), ("position", numbering.position.to_string())];
                 let request = remote

@@ -7,7 +7,10 @@ mod commands;
 mod connections;
 mod deploy;
 mod follow;
+mod masking;
+mod once;
 mod options;
+mod posts;
 mod repair;
 mod secrets;
 #[path = "../support/mod.rs"]

@@ -17,7 +17,8 @@ use super::{
 };
 use crate::file::{
     bytes::Start,
-    name::{age_order, unrotated},
+    identity::fingerprints,
+    name::{age_order, is_rotated, unrotated},
 };
 
 /// A file that is in sight and not being read.
@@ -51,8 +52,19 @@ impl Collector<'_> {
             due.sort_by_cached_key(|file| {
                 (!known.contains(unrotated(&file.found.path).as_path()), age_order(&file.found.path))
             });
-            let mut unknown = self.judge(due, |this, opened, _| Ok(this.adopt(opened)))?;
-            unknown.sort_by_cached_key(|file| age_order(&file.found.path));
+            let (mut starts, mut longest) = (HashMap::new(), HashMap::new());
+            let mut unknown = self.judge(due, |this, opened, _| {
+                let (start, length) = (fingerprints(&opened.start).pop_last(), opened.stamp.length);
+                starts.insert(opened.inode, (start, length));
+                longest.entry(start).and_modify(|most| *most = length.max(*most)).or_insert(length);
+                Ok(this.adopt(opened))
+            })?;
+            // A file that may be a copy goes after its original. Rotated ones are known by their names.
+            unknown.sort_by_cached_key(|file| {
+                let is_shorter =
+                    starts.get(&file.inode).is_some_and(|(start, length)| *length < longest[start]);
+                (is_shorter && !is_rotated(&file.found.path), age_order(&file.found.path))
+            });
             let mut held_up = HashSet::new();
             self.judge(unknown, |this, opened, found| this.take_new(opened, found, &mut held_up))?;
         }

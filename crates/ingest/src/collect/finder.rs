@@ -31,7 +31,7 @@ pub fn inode_of(metadata: &Metadata) -> Inode {
 /// Changes when a file or a folder does.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
-    length: u64,
+    pub length: u64,
     pub modified_nanos: i64,
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use logvane_model::{Error, SourceId, limits};
 use logvane_parse::cut_to;
-use logvane_store::{Batch, Destination, FileCheckpoint, OpenRecord, Result, Source};
+use logvane_store::{Batch, Destination, FileCheckpoint, LeftOut, OpenRecord, Result, Source};
 use parking_lot::Mutex;
 use rdkafka::{
     ClientConfig, ClientContext,
@@ -108,9 +108,10 @@ impl KafkaSender {
 }
 
 impl Destination for KafkaSender {
-    fn store(&self, batch: Batch) -> Result<()> {
+    fn store(&self, batch: Batch) -> Result<LeftOut> {
         let sent = batch.into_pieces(MESSAGE_BYTES).iter().try_for_each(|piece| self.send(piece));
-        Ok(sent.map_err(|error| self.explained(&error))?)
+        sent.map_err(|error| self.explained(&error))?;
+        Ok(LeftOut::default())
     }
 
     /// A topic cannot be asked.

@@ -7,7 +7,8 @@ use std::{
 };
 
 use logvane_model::{Error, ErrorKind, SourceId};
-use logvane_store::{Batch, Destination, FileCheckpoint, Result};
+use logvane_parse::Secrets;
+use logvane_store::{Batch, Contents, Destination, FileCheckpoint, LeftOut, Result};
 
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 const REMIND_EVERY: Duration = Duration::from_secs(60);
@@ -16,6 +17,7 @@ pub struct Patient<'a> {
     pub destination: &'a dyn Destination,
     /// Ends the wait, with the error.
     pub stop: &'a AtomicBool,
+    pub secrets: Secrets,
 }
 
 impl Patient<'_> {
@@ -45,8 +47,15 @@ impl Patient<'_> {
 }
 
 impl Destination for Patient<'_> {
-    fn store(&self, batch: Batch) -> Result<()> {
-        self.insist(|| self.destination.store(batch.clone()))
+    fn store(&self, batch: Batch) -> Result<LeftOut> {
+        let left_out = self.insist(|| self.destination.store(batch.clone()))?;
+        if left_out.expired > 0 {
+            tracing::warn!(
+                "{} records are older than the server keeps, and were not stored",
+                left_out.expired
+            );
+        }
+        Ok(left_out)
     }
 
     fn checkpoints(&self, fingerprint: u64) -> Result<Vec<FileCheckpoint>> {
@@ -55,5 +64,13 @@ impl Destination for Patient<'_> {
 
     fn forget(&self, source: SourceId) -> Result<()> {
         self.insist(|| self.destination.forget(source))
+    }
+
+    fn holds(&self, contents: &Contents) -> Result<bool> {
+        self.insist(|| self.destination.holds(contents))
+    }
+
+    fn secrets(&self) -> Secrets {
+        self.secrets
     }
 }

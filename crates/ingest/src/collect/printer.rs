@@ -3,7 +3,10 @@
 use std::io::{self, Write};
 
 use logvane_model::{Owner, Place, RecordId, SourceId, Time};
-use logvane_parse::Event;
+use logvane_parse::{
+    Event, Secrets,
+    secrets::{mask, mask_field},
+};
 use logvane_store::{FileCheckpoint, Result, StoreError};
 
 use super::{Outlet, Placed};
@@ -12,6 +15,7 @@ const BUFFER_BYTES: usize = 128 << 10;
 
 pub struct Printer<W> {
     out: W,
+    secrets: Secrets,
     buffer: Vec<u8>,
     /// The last source and second, as text. Neighbouring records share them.
     source: (SourceId, String),
@@ -21,9 +25,9 @@ pub struct Printer<W> {
 }
 
 impl<W: Write> Printer<W> {
-    pub fn new(out: W) -> Self {
+    pub fn new(out: W, secrets: Secrets) -> Self {
         let source = (SourceId::default(), SourceId::default().to_string());
-        Self { out, buffer: Vec::new(), source, second: (-1, String::new()), failure: None }
+        Self { out, secrets, buffer: Vec::new(), source, second: (-1, String::new()), failure: None }
     }
 
     fn print(&mut self, RecordId { time, source, position }: RecordId, event: &Event<'_>) {
@@ -40,7 +44,7 @@ impl<W: Write> Printer<W> {
         push(out, [digits.format(position), r#"","time":""#, &self.second.1, "."]);
         push(out, [&digits.format(1000 + milli)[1..], "Z\""]);
 
-        let Event { site, origin, .. } = event;
+        let (Event { site, origin, .. }, masks) = (event, self.secrets == Secrets::Mask);
         let (instance, node, chain) = match (event.owner, event.place) {
             (Some(Owner::Run(run)), Place::Node(node)) => (run, node, ""),
             (_, Place::Task(chain)) => ("", "", chain),
@@ -64,10 +68,10 @@ impl<W: Write> Printer<W> {
             push(out, [if index == 0 { r#","mdc":{"# } else { "," }]);
             quote(out, key);
             out.push(b':');
-            quote(out, value);
+            quote(out, &if masks { mask_field(key, value) } else { (*value).into() });
         }
         push(out, [if origin.mdc.is_empty() { "" } else { "}" }, r#","message":"#]);
-        quote(out, event.message);
+        quote(out, &if masks { mask(event.message) } else { event.message.into() });
         push(out, ["}\n"]);
     }
 

@@ -18,8 +18,11 @@ use super::{
     state::Entry,
 };
 use crate::file::{
-    bytes::{Content, Start},
-    identity::{self, Likeness, NewFile, length_of},
+    FileError,
+    bytes::{CHUNK_BYTES, Content, Start},
+    copies,
+    identity::{self, Likeness, NewFile, is_telling, length_of},
+    labels::is_container_log,
     name::{is_rotated, process_of, unrotated},
 };
 
@@ -52,9 +55,8 @@ impl Collector<'_> {
         }
         let (log, is_rotated) = (unrotated(opened.path), is_rotated(opened.path));
         let fingerprints = identity::fingerprints(&opened.start);
-        let is_related = |entry: &Entry| {
-            entry.inode == opened.inode || Path::new(&entry.log).file_name() == log.file_name()
-        };
+        let is_related =
+            |entry: &Entry| entry.inode == opened.inode || is_named_after(&log, Path::new(&entry.log));
         let (numbers, entries): (Vec<u64>, Vec<&Entry>) = (self.state.entries.iter())
             .filter(|(_, entry)| fingerprints.contains(&entry.checkpoint.fingerprint) && is_related(entry))
             .unzip();
@@ -113,6 +115,9 @@ impl Collector<'_> {
             Verdict::Unknown => {}
             verdict => return Ok(verdict),
         }
+        if let Some(verdict) = self.as_copy_of_followed(opened) {
+            return Ok(verdict);
+        }
         let Some((mut checkpoint, is_new)) = self.checkpoint_of(opened)? else {
             return Ok(Verdict::Pass(opened.stamp));
         };
@@ -138,8 +143,30 @@ impl Collector<'_> {
         Ok(Verdict::Follow)
     }
 
+    /// A copy under a name that rotation does not give has nothing new, once its original is read that far.
+    fn as_copy_of_followed(&self, opened: &Opened<'_>) -> Option<Verdict> {
+        let fingerprints = identity::fingerprints(&opened.start);
+        let alike = self.followed.iter().filter(|(number, original)| {
+            let known = &self.state.entries[*number].checkpoint;
+            // Each container has a file of its own, and so has each process that printed a banner.
+            let is_own = || {
+                is_named_after(opened.path, &original.path) && opened.path.parent() == original.path.parent()
+                    || is_telling(&opened.start, opened.start.hash.0, &known.settings)
+            };
+            fingerprints.contains(&known.fingerprint) && !is_container_log(opened.path) && is_own()
+        });
+        alike.into_iter().find_map(|(_, original)| {
+            let length = length_as_start_of(&opened.file, &original.file)?;
+            Some(if length <= original.reader.content.so_far().0 {
+                Verdict::Pass(opened.stamp)
+            } else {
+                Verdict::Later
+            })
+        })
+    }
+
     /// The checkpoint that an import or a collector that lost its state left at the destination, or
-    /// else a new one, with `true`. `None` for a file that cannot be read as it is.
+    /// else a new one, with `true`. `None` for a file that cannot be read as it is, or has nothing new.
     fn checkpoint_of(
         &mut self,
         Opened { file, path, start, .. }: &Opened<'_>,
@@ -153,7 +180,7 @@ impl Collector<'_> {
         let is_free = |known: &&FileCheckpoint| {
             let FileLabels { name, host: reader, .. } = &known.labels;
             let was_read_here = *reader == host && unrotated(Path::new(name)) == unrotated(path);
-            kind.has(known.source) && (reader.is_empty() || was_read_here) && !own.contains(&known.source)
+            (reader.is_empty() || was_read_here) && !own.contains(&known.source)
         };
         let free: Vec<_> = stored.iter().filter(is_free).collect();
         let alike = identity::compare(file, &free).into_iter().zip(free);
@@ -161,6 +188,15 @@ impl Collector<'_> {
         if let Some((_, known)) = alike.max_by_key(|(_, known)| length_of(known)) {
             let labels = FileLabels { host, ..known.labels.clone() };
             return Ok(Some((FileCheckpoint { labels, ..known.clone() }, false)));
+        }
+        let is_own = |known: &&FileCheckpoint| {
+            !is_container_log(path) && is_telling(start, start.hash.0, &known.settings)
+        };
+        match copies::original_of(file, stored.iter().filter(is_own), |contents| self.outlet.holds(contents))
+        {
+            Ok(Some(_)) => return Ok(None),
+            Err(FileError::Store(error)) => return Err(error.into()),
+            Ok(None) | Err(_) => {}
         }
 
         let labels = FileLabels {
@@ -215,4 +251,24 @@ fn is_being_gzipped(opened: &Opened<'_>) -> bool {
 fn is_copy_of(original: &Path, start: &Start) -> bool {
     let original = File::open(original).and_then(|file| Start::of(&file.into()));
     original.is_ok_and(|original| original.bytes.starts_with(&start.bytes))
+}
+
+/// As `tm.log` and `tm.log.bak` are after `tm.log`.
+fn is_named_after(path: &Path, original: &Path) -> bool {
+    let [name, original] =
+        [path, original].map(|path| path.file_name().unwrap_or_default().as_encoded_bytes());
+    name.starts_with(original)
+}
+
+/// The length of `copy`, if all of it is the start of `original`.
+fn length_as_start_of(copy: &Arc<File>, original: &Arc<File>) -> Option<u64> {
+    let ([mut copy, mut original], mut copied, mut expected) =
+        ([copy, original].map(Content::open), Vec::new(), Vec::new());
+    loop {
+        copy.read(&mut copied, CHUNK_BYTES);
+        original.read(&mut expected, copied.len() as u64);
+        if copied != expected || copied.is_empty() {
+            return (copied.is_empty() && copy.failure.is_none()).then(|| copy.so_far().0);
+        }
+    }
 }

@@ -12,7 +12,7 @@ use flate2::read::MultiGzDecoder;
 use xxhash_rust::xxh3::Xxh3Default;
 
 pub const CHUNK_BYTES: u64 = 256 << 10;
-const START_BYTES: u64 = 1 << 20;
+pub const START_BYTES: u64 = 1 << 20;
 /// How much of each end of what was read is compared with the file, to notice a rewrite.
 const EDGE_BYTES: usize = 256;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -127,11 +127,11 @@ impl Start {
             _ => Ok(Self { bytes, hash: content.so_far() }),
         }
     }
+}
 
-    /// A log can have a run of NULs where it was truncated, but not one after another.
-    pub fn is_binary(&self) -> bool {
-        let sample = &self.bytes[..self.bytes.len().min(4096)];
-        let runs_of_nuls = sample.windows(2).filter(|pair| pair[0] != 0 && pair[1] == 0).count();
-        runs_of_nuls > 8 && Encoding::for_bom(sample).is_none()
-    }
+/// A log can have a run of NULs where it was truncated, but not one after another.
+pub fn is_binary(start: &[u8]) -> bool {
+    let sample = &start[..start.len().min(4096)];
+    let runs_of_nuls = sample.windows(2).filter(|pair| pair[0] != 0 && pair[1] == 0).count();
+    runs_of_nuls > 8 && Encoding::for_bom(sample).is_none()
 }

@@ -10,13 +10,16 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     FileError,
-    bytes::{Content, Start},
+    bytes::{Content, START_BYTES, Start, is_binary},
     labels, wrapped,
 };
 
 const FIRST_LINE_BYTES: usize = 1024;
 /// Less than this can be a banner that many files share.
 pub const TELLING_BYTES: u64 = 1024;
+
+/// With no time in it, so can this much.
+const BANNER_BYTES: u64 = 16 << 10;
 
 /// The fingerprint of files whose first line was still being written when they were first read.
 const UNFINISHED_FIRST_LINE: u64 = 0;
@@ -68,6 +71,28 @@ pub fn length_of(checkpoint: &FileCheckpoint) -> u64 {
     checkpoint.hashes.last().map_or(0, |(length, _)| *length)
 }
 
+/// The same file with the same sources, before anything of it was read.
+pub fn restarted(known: &FileCheckpoint) -> FileCheckpoint {
+    let bookmarks =
+        known.bookmarks.iter().map(|bookmark| at_start(bookmark.source, known.first_time)).collect();
+    FileCheckpoint { bookmarks, is_whole: false, ..known.clone() }
+}
+
+fn at_start(source: SourceId, time: Time) -> Bookmark {
+    let (resume, progress, carried) = (Point { offset: 0, line: 0, time }, Vec::new(), Vec::new());
+    Bookmark { source, resume, from: 0, finished: Some(0), open: None, progress, carried }
+}
+
+/// Whether a file's first bytes are its own, and not a banner that each process of a program prints.
+pub fn is_telling(start: &Start, length: u64, settings: &Settings) -> bool {
+    let bytes = &start.bytes[..start.bytes.len().min(length as usize)];
+    let names_a_time =
+        |mut parser| look_at_text(&settings.encoding().decode(bytes).0, &mut parser).1.is_some();
+    length >= BANNER_BYTES
+        || wrapped::first_time(bytes).is_some()
+        || Parser::new(settings).is_ok_and(names_a_time)
+}
+
 /// A file of which nothing is stored yet.
 pub struct NewFile<'a> {
     pub file: &'a File,
@@ -91,7 +116,7 @@ impl NewFile<'_> {
         let (framing, first_time) = if is_container {
             labels::add_container(path, &mut labels);
             (Framing::Container, wrapped::first_time(&start.bytes))
-        } else if settings.encoding.is_none() && start.is_binary() {
+        } else if settings.encoding.is_none() && is_binary(&start.bytes) {
             return Err(FileError::NotText);
         } else {
             look_at_text(&settings.encoding().decode(&start.bytes).0, parser)
@@ -104,13 +129,8 @@ impl NewFile<'_> {
         let source = ids.find(|id| !taken.contains(id)).unwrap_or_default();
 
         let first_time = first_time.unwrap_or_else(|| modified(file));
-        let bookmark = |number: usize| Bookmark {
-            source: if number == 0 { source } else { kind.id(&(source.0, number)) },
-            resume: Point { offset: 0, line: 0, time: first_time },
-            from: 0,
-            open: None,
-            progress: Vec::new(),
-            carried: Vec::new(),
+        let bookmark = |number: usize| {
+            at_start(if number == 0 { source } else { kind.id(&(source.0, number)) }, first_time)
         };
         Ok(Some(FileCheckpoint {
             fingerprint: fingerprints(start).pop_last().unwrap_or_default(),
@@ -128,14 +148,20 @@ impl NewFile<'_> {
 
 /// How its lines end, and the first time that it names.
 fn look_at_text(text: &str, parser: &mut Parser) -> (Framing, Option<Time>) {
-    let lone_returns = text.trim_end().split("\r\n").map(|part| part.trim_end().matches('\r').count());
-    let (framing, text) = match lone_returns.sum::<usize>() > text.matches('\n').count() {
+    let (framing, text) = match ends_lines_in_returns(text) {
         true => (Framing::CarriageReturns, &*text.replace('\r', "\n")),
         false => (Framing::Lines, text),
     };
     let mut first = None;
     parser.split(text, true, |_, event| first = first.or(event.time));
     (framing, first)
+}
+
+/// Whether its lines end in CR alone, going by its start.
+pub fn ends_lines_in_returns(text: &str) -> bool {
+    let start = &text[..text.floor_char_boundary(START_BYTES as usize)];
+    let lone_returns = start.trim_end().split("\r\n").map(|part| part.trim_end().matches('\r').count());
+    start.contains('\r') && lone_returns.sum::<usize>() > start.matches('\n').count()
 }
 
 pub fn modified(file: &File) -> Time {

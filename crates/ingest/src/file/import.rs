@@ -1,16 +1,17 @@
 //! Reads a file to its end, once.
 
-use std::{path::Path, sync::Arc};
+use std::{fs::File, path::Path, sync::Arc};
 
 use logvane_model::{FileOutcome, SourceId};
 use logvane_parse::Parser;
-use logvane_store::{Destination, FileCheckpoint, FileLabels};
+use logvane_store::{Contents, Destination, FileCheckpoint, FileLabels, Framing, SourceKind};
 
 use super::{
     FileError, LogFile, ReadOptions,
     bytes::Start,
-    identity::{self, Likeness, NewFile, TELLING_BYTES, length_of},
-    name::is_rotated,
+    copies,
+    identity::{self, Likeness, NewFile, TELLING_BYTES, is_telling, length_of, restarted},
+    name::{is_rotated, unrotated},
     outlet::{Batches, Outlet},
     reader::{Reach, Reader, Tools},
 };
@@ -38,8 +39,16 @@ impl Import<'_> {
         for fingerprint in identity::fingerprints(&start) {
             candidates.extend(self.destination.checkpoints(fingerprint)?);
         }
-        candidates.retain(|candidate| log.kind.has(candidate.source));
-        let known = recognise(&file, log, &candidates);
+        let known = recognise(&file, &start, log, &candidates);
+        if known.is_none() {
+            let is_own = |known: &&FileCheckpoint| {
+                !is_another_process(known, log) && is_telling(&start, start.hash.0, &known.settings)
+            };
+            let holds = |contents: &Contents| self.destination.holds(contents);
+            if let Some(original) = copies::original_of(&file, candidates.iter().filter(is_own), holds)? {
+                return Ok(outcome_of(original));
+            }
+        }
         let settings = match known {
             Some((Likeness::OlderCopy, known)) => return Ok(outcome_of(known)),
             Some((_, known)) => self.options.over(&known.settings)?,
@@ -49,12 +58,20 @@ impl Import<'_> {
             }
         };
 
-        let mut parser = Parser::new(&settings)?;
-        let mut outlet = Batches::new(self.destination);
         let checkpoint = match known.filter(|(_, known)| known.settings == settings) {
-            Some((Likeness::Same, known)) if known.is_whole => return Ok(outcome_of(known)),
-            Some((_, known)) => known.clone(),
+            Some((likeness, known)) => {
+                let (is_intact, mut outcome, mut known) =
+                    (self.is_intact(known)?, outcome_of(known), known.clone());
+                if likeness != Likeness::Same || !known.is_whole {
+                    known = self.read_on(log, &file, known, false, &mut outcome)?;
+                }
+                if !is_intact {
+                    self.read_on(log, &file, restarted(&known), true, &mut outcome)?;
+                }
+                return Ok(outcome);
+            }
             None => {
+                let mut parser = Parser::new(&settings)?;
                 let labels = FileLabels {
                     name: log.name.clone(),
                     process: log.process.clone(),
@@ -79,21 +96,62 @@ impl Import<'_> {
                         .push("it was read before with other options; those records were replaced".into());
                 }
                 // Stored before any block, so that a second try after a crash finds the same source.
-                outlet.commit(vec![checkpoint.clone()])?;
+                Batches::new(self.destination).commit(vec![checkpoint.clone()])?;
                 checkpoint
             }
         };
 
         let mut outcome = FileOutcome { warnings: outcome.warnings, ..outcome_of(&checkpoint) };
-        let encoding = checkpoint.settings.encoding().name();
-        let mut reader = Reader::new(&file, checkpoint);
-        self.read_to_end(log, &mut reader, &mut Tools { parser: &mut parser, outlet: &mut outlet })?;
-        outcome.records = outlet.layouts.values().sum();
-        outcome.unparsed = outlet.layouts.get(&None).copied().unwrap_or(0);
-        outcome.layouts =
-            outlet.layouts.iter().filter_map(|(name, count)| Some(((*name)?.into(), *count))).collect();
-        outcome.warnings.extend(warnings(&reader, &outcome, encoding));
+        self.read_on(log, &file, checkpoint, false, &mut outcome)?;
         Ok(outcome)
+    }
+
+    /// Whether the store still has all that was read of it. Damage or retention may have taken some.
+    fn is_intact(&self, known: &FileCheckpoint) -> Result<bool, FileError> {
+        for bookmark in known.bookmarks.iter().filter(|bookmark| !bookmark.progress.is_empty()) {
+            // Read again by itself, a container's file would repeat the record that its predecessor began.
+            let uncounted = if known.framing == Framing::Container { 1 } else { u64::MAX };
+            let records =
+                bookmark.finished.map_or(uncounted, |count| count + u64::from(bookmark.open.is_some()));
+            if !self.destination.holds(&Contents::of(known, bookmark.source, records))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Reads from a checkpoint to the end, adds what was new to `outcome`, and returns the next checkpoint.
+    fn read_on(
+        &self,
+        log: &LogFile,
+        file: &Arc<File>,
+        checkpoint: FileCheckpoint,
+        is_rereading: bool,
+        outcome: &mut FileOutcome,
+    ) -> Result<FileCheckpoint, FileError> {
+        let (mut parser, encoding) =
+            (Parser::new(&checkpoint.settings)?, checkpoint.settings.encoding().name());
+        let (mut reader, mut outlet) = (Reader::new(file, checkpoint), Batches::new(self.destination));
+        outlet.writer.is_rereading = is_rereading;
+        self.read_to_end(log, &mut reader, &mut Tools { parser: &mut parser, outlet: &mut outlet })?;
+
+        let (read, left_out) = (outlet.layouts.values().sum::<u64>(), outlet.writer.left_out);
+        let added = read.saturating_sub(left_out.total());
+        outcome.records += added;
+        outcome
+            .warnings
+            .extend(expiry_warning(left_out.expired).filter(|warning| !outcome.warnings.contains(warning)));
+        if is_rereading {
+            outcome.warnings.extend(
+                (added > 0).then(|| format!("{added} of its records had left the store, and are back")),
+            );
+        } else {
+            outcome.unparsed = outlet.layouts.remove(&None).unwrap_or(0);
+            outcome.layouts =
+                outlet.layouts.iter().filter_map(|(name, count)| Some(((*name)?.into(), *count))).collect();
+            outcome.warnings.extend(warnings(&reader, outcome.unparsed, read, encoding));
+        }
+        Ok(reader.checkpoint())
     }
 
     fn read_to_end(
@@ -122,7 +180,8 @@ impl Import<'_> {
 }
 
 fn recognise<'a>(
-    file: &Arc<std::fs::File>,
+    file: &Arc<File>,
+    start: &Start,
     log: &LogFile,
     candidates: &'a [FileCheckpoint],
 ) -> Option<(Likeness, &'a FileCheckpoint)> {
@@ -133,11 +192,35 @@ fn recognise<'a>(
             || known.labels.name == log.name
             || is_rotated(Path::new(&log.name))
     };
-    let candidates: Vec<_> = candidates.iter().filter(is_sure).collect();
+    let candidates: Vec<_> =
+        candidates.iter().filter(is_sure).filter(|known| !is_another_process(known, log)).collect();
     let likenesses = identity::compare(file, &candidates).into_iter().zip(candidates);
     let alike = likenesses
         .filter_map(|(likeness, known)| Some((likeness.filter(|it| *it > Likeness::Shorter)?, known)));
-    alike.max_by_key(|(likeness, known)| (*likeness, length_of(known)))
+    // Under another name, what goes on from a banner is another process's file.
+    let is_own = |(likeness, known): &(Likeness, &FileCheckpoint)| {
+        let is_same_log = unrotated(Path::new(&known.labels.name)) == unrotated(Path::new(&log.name));
+        is_same_log
+            || (*likeness != Likeness::Grown && log.kind != SourceKind::Pulled)
+            || is_telling(start, length_of(known), &known.settings)
+    };
+    alike.filter(is_own).max_by_key(|(likeness, known)| (*likeness, length_of(known)))
+}
+
+/// Flink says whose a pulled file is, however alike two are. The cluster may have been renamed.
+fn is_another_process(known: &FileCheckpoint, log: &LogFile) -> bool {
+    let [own, other] =
+        [&known.labels.process, &log.process].map(|name| name.split_once('/').map(|(_, process)| process));
+    log.kind == SourceKind::Pulled && SourceKind::Pulled.has(known.source) && own != other
+}
+
+fn expiry_warning(records: u64) -> Option<String> {
+    (records > 0).then(|| {
+        format!(
+            "{records} of its records are older than the server's --retention or --max-disk keeps, and were not stored; \
+             import it into a store of its own with --data"
+        )
+    })
 }
 
 fn outcome_of(checkpoint: &FileCheckpoint) -> FileOutcome {
@@ -148,7 +231,7 @@ fn outcome_of(checkpoint: &FileCheckpoint) -> FileOutcome {
     }
 }
 
-fn warnings(reader: &Reader, outcome: &FileOutcome, encoding: &str) -> Vec<String> {
+fn warnings(reader: &Reader, unparsed: u64, records: u64, encoding: &str) -> Vec<String> {
     let bad_bytes = reader.had_bad_bytes.then(|| {
         format!(
             "some bytes are not {encoding} and became \u{fffd}; if it has another encoding, \
@@ -161,11 +244,10 @@ fn warnings(reader: &Reader, outcome: &FileOutcome, encoding: &str) -> Vec<Strin
         .has_damaged_lines()
         .then(|| "some lines are neither Docker's nor CRI's, and were kept as they are".into());
     let unfinished = (reader.is_container() && !reader.is_whole()).then(|| UNFINISHED.into());
-    let unparsed = (outcome.unparsed as f64 > outcome.records as f64 * (1.0 - FITTING_SHARE)).then(|| {
+    let unparsed = (unparsed as f64 > records as f64 * (1.0 - FITTING_SHARE)).then(|| {
         format!(
-            "{} of {} records fit no layout and were kept as plain lines; \
-             if log4j or logback wrote it, import it again with --layout PATTERN",
-            outcome.unparsed, outcome.records
+            "{unparsed} of {records} records fit no layout and were kept as plain lines; \
+             if log4j or logback wrote it, import it again with --layout PATTERN"
         )
     });
     [bad_bytes, failure, damaged, unfinished, unparsed].into_iter().flatten().collect()

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Instant};
 
 use logvane_model::{RecordId, Stdio, Time};
-use logvane_parse::{Event, Parser};
+use logvane_parse::{Envelopes, Event, Parser};
 use logvane_store::{Bookmark, FileLabels, OpenRecord, Point, Progress, Result, Source};
 
 use super::outlet::{Outlet, Placed};
@@ -86,10 +86,11 @@ impl Lane {
             *is_withdrawn = true;
         }
         let (mut outcome, text_in_hand) = (Ok(()), &text[..length]);
+        tools.parser.envelopes = if starts.is_empty() { Envelopes::Dated } else { Envelopes::None };
         let consumed = tools.parser.split(text_in_hand, last != Last::Hold, |span, event| {
             let id = starts.get(span.line as usize).map_or_else(
                 || RecordId {
-                    time: event.time.unwrap_or(bookmark.resume.time),
+                    time: event.time_after(bookmark.resume.time),
                     source: bookmark.source,
                     position: bookmark.from + span.line,
                 },
@@ -118,7 +119,11 @@ impl Lane {
                     record.revision = bookmark.open.as_ref().map(|open| open.revision);
                     record.earlier_length = *length_before;
                 }
-                (false, _) => (bookmark.open, bookmark.resume.time) = (None, id.time),
+                (false, _) => {
+                    (bookmark.open, bookmark.resume.time) = (None, id.time);
+                    bookmark.finished =
+                        bookmark.finished.map(|count| count + u64::from(id.source == bookmark.source));
+                }
             }
             if outcome.is_ok() {
                 advance(&mut bookmark.progress, &record, labels, tools.outlet);

@@ -2,6 +2,7 @@
 //! new, also after it was renamed or gzipped.
 
 pub(crate) mod bytes;
+pub(crate) mod copies;
 pub(crate) mod identity;
 mod import;
 pub(crate) mod labels;

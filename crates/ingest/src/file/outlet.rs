@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use logvane_model::RecordId;
 use logvane_parse::Event;
-use logvane_store::{Destination, FileCheckpoint, OpenRecord, Result, Source, Writer};
+use logvane_store::{Contents, Destination, FileCheckpoint, OpenRecord, Result, Source, Writer};
 
 /// One record of a file.
 pub struct Placed<'a> {
@@ -34,12 +34,17 @@ pub trait Outlet {
     fn checkpoints(&self, _fingerprint: u64) -> Result<Vec<FileCheckpoint>> {
         Ok(Vec::new())
     }
+
+    /// Whether it is known to have these records of a file.
+    fn holds(&self, _contents: &Contents) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 /// Records as batches of blocks.
 pub struct Batches<'a> {
     destination: &'a dyn Destination,
-    writer: Writer<'a>,
+    pub(super) writer: Writer<'a>,
     /// Counts the records that no earlier reading had.
     pub(super) layouts: BTreeMap<Option<&'static str>, u64>,
 }
@@ -89,5 +94,9 @@ impl Outlet for Batches<'_> {
 
     fn checkpoints(&self, fingerprint: u64) -> Result<Vec<FileCheckpoint>> {
         self.destination.checkpoints(fingerprint)
+    }
+
+    fn holds(&self, contents: &Contents) -> Result<bool> {
+        self.destination.holds(contents)
     }
 }

@@ -165,7 +165,7 @@ impl Session<'_> {
         let is_batch = Batch::is_one(message.value);
         match is_batch.then(|| Batch::from_bytes(message.value)) {
             None => append(&message)?,
-            Some(Ok(batch)) => self.shared.store.store(batch)?,
+            Some(Ok(batch)) => self.shared.store.store(batch).map(drop)?,
             // No upgrade mends a damaged one, so the loss is recorded in its place.
             Some(Err(error)) => {
                 let note = format!("[ERROR] Logvane skipped a collector's message: {error}");

@@ -98,7 +98,7 @@ impl Host {
 
     fn printed_once(&self) -> Vec<Record> {
         let mut out = Vec::new();
-        Collector::open(self.options(), &mut Printer::new(&mut out))
+        Collector::open(self.options(), &mut Printer::new(&mut out, Default::default()))
             .unwrap()
             .read_once(&AtomicBool::new(false))
             .unwrap();

@@ -21,10 +21,10 @@ struct Fatal<'a> {
 }
 
 impl Destination for Fatal<'_> {
-    fn store(&self, batch: Batch) -> Result<()> {
+    fn store(&self, batch: Batch) -> Result<logvane_store::LeftOut> {
         let survive =
             || (self.countdown.fetch_sub(1, Relaxed) != 0).then_some(()).ok_or(StoreError::Cancelled);
-        survive().and_then(|()| self.store.store(batch)).and_then(|()| survive())
+        survive().and_then(|()| self.store.store(batch)).and_then(|left_out| survive().map(|()| left_out))
     }
 
     fn checkpoints(&self, fingerprint: u64) -> Result<Vec<FileCheckpoint>> {

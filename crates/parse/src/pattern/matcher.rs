@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use logvane_model::{Level, Time};
+use logvane_model::Level;
 use memchr::{memchr, memchr2, memchr3};
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     attribution::{ID_LENGTH, is_id},
     stack,
-    time::{Stamp, Zone, leading_digits},
+    time::{Moment, Stamp, Zone, leading_digits},
 };
 
 /// Work allowed for each byte of a line. Going back is paid from it, which keeps matching linear.
@@ -22,7 +22,7 @@ const BASE_FUEL: usize = 4096;
 /// What a pattern found, as places in the line. It is reused from line to line.
 #[derive(Default)]
 pub(crate) struct Match {
-    pub time: Option<Time>,
+    pub time: Option<Moment>,
     /// Where the time is written.
     pub time_text: Range<usize>,
     pub level: Option<Level>,

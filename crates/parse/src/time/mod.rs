@@ -1,10 +1,12 @@
 //! Times as logs write them.
 
 mod format;
+mod moment;
 mod stamp;
 mod zone;
 
 pub(crate) use format::DateFormat;
+pub(crate) use moment::Moment;
 pub(crate) use stamp::Stamp;
 pub(crate) use zone::{Zone, local_zone_name, zone_named};
 

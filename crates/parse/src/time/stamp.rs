@@ -1,9 +1,8 @@
 //! The parts of a time that one line gives.
 
 use jiff::tz::TimeZone;
-use logvane_model::Time;
 
-use super::{Zone, digits, leading_digits, zone::read_offset};
+use super::{Moment, Zone, digits, leading_digits, zone::read_offset};
 
 #[derive(Default)]
 pub(crate) struct Stamp {
@@ -65,9 +64,9 @@ impl Stamp {
     }
 
     /// `None` without a whole date: filling it in from the clock would change with each reading.
-    pub fn time(&self, default_zone: &Zone) -> Option<Time> {
+    pub fn time(&self, default_zone: &Zone) -> Option<Moment> {
         if let Some(millis) = self.epoch_millis {
-            return Some(Time::from_millis(millis));
+            return Moment::from_millis(millis);
         }
         let hour = self.afternoon.map_or(self.hour, |afternoon| self.hour % 12 + 12 * i8::from(afternoon));
         let minute = (self.year?, self.month, self.day, hour, self.minute);
@@ -75,6 +74,6 @@ impl Stamp {
             Some(zone) => default_zone.start_in(zone, minute),
             None => default_zone.start_of(minute),
         };
-        Some(Time::from_millis(start? + i64::from(self.second) * 1000 + self.milli))
+        Moment::either(start?.map(|start| start + i64::from(self.second) * 1000 + self.milli))
     }
 }

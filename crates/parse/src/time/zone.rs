@@ -16,7 +16,7 @@ pub(super) type Minute = (i16, i8, i8, i8, i8);
 /// A zone that remembers its last answer, since neighbouring records share their minute.
 pub(crate) struct Zone {
     zone: TimeZone,
-    last: Cell<Option<(Minute, i64)>>,
+    last: Cell<Option<(Minute, [i64; 2])>>,
     /// The zone that the last line to name one named.
     named: RefCell<Option<Box<Zone>>>,
 }
@@ -27,19 +27,20 @@ impl Zone {
     }
 
     /// Like `start_of`, for a line that names its own zone.
-    pub(super) fn start_in(&self, zone: &TimeZone, minute: Minute) -> Option<i64> {
+    pub(super) fn start_in(&self, zone: &TimeZone, minute: Minute) -> Option<[i64; 2]> {
         let mut named = self.named.borrow_mut();
         named.take_if(|named| named.zone != *zone);
         named.get_or_insert_with(|| Box::new(Self::new(zone.clone()))).start_of(minute)
     }
 
-    /// Milliseconds since 1970. An hour that a clock change repeats is read as the earlier one.
-    pub(super) fn start_of(&self, minute: Minute) -> Option<i64> {
+    /// Milliseconds since 1970. The two differ in an hour that a clock change repeats.
+    pub(super) fn start_of(&self, minute: Minute) -> Option<[i64; 2]> {
         if let Some((_, millis)) = self.last.get().filter(|(last, _)| *last == minute) {
             return Some(millis);
         }
         let local = DateTime::new(minute.0, minute.1, minute.2, minute.3, minute.4, 0, 0).ok()?;
-        let millis = self.zone.to_timestamp(local).ok()?.as_millisecond();
+        let readings = self.zone.to_ambiguous_timestamp(local);
+        let millis = [readings.compatible().ok()?, readings.later().ok()?].map(Timestamp::as_millisecond);
         self.last.set(Some((minute, millis)));
         Some(millis)
     }

@@ -5,6 +5,7 @@ mod json;
 mod layouts;
 mod patterns;
 mod properties;
+mod secrets;
 mod settings;
 mod splitting;
 mod stacks;

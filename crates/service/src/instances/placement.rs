@@ -168,15 +168,13 @@ impl Placement {
     }
 
     pub fn scope(&self, targets: &[Target]) -> Vec<OwnerScope> {
-        // A pulled file repeats lines that came by any other route.
-        let with_pulled = !self.directories.iter().any(|directory| directory.delivered);
         let scope = |directory: &Directory| match targets {
             [Target::Instance] => OwnerScope::whole(directory),
             _ => OwnerScope::of(directory, |place| {
                 targets.iter().any(|target| self.includes(target, &directory.owner, place))
             }),
         };
-        self.directories.iter().map(|directory| scope(directory).with_pulled(with_pulled)).collect()
+        self.directories.iter().map(scope).collect()
     }
 
     /// Everything that an id or a name stands for. An id wins over a name, and a node over a chain.

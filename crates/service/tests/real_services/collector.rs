@@ -7,7 +7,7 @@ use logvane_ingest::{
     collect::{Batches, Collector, KafkaSender, Options, SmallBatches},
 };
 use logvane_model::{TailMessage, TailRequest};
-use logvane_service::Sender;
+use logvane_service::Post;
 use tempfile::TempDir;
 
 use crate::*;
@@ -59,8 +59,8 @@ async fn two_servers_keep_one_senders_lines_and_each_tail_has_them_all() {
     let servers = [(); 2].map(|()| Service::new(hbase_store(&table)));
     let mut tail = servers[0].tail(ME, TailRequest::default()).await.unwrap();
     for (number, server) in servers.iter().cycle().take(6).enumerate() {
-        let sender = Sender::Named("curl".into(), Form::Unstated);
-        server.ingest_lines(ME, sender, format!("{number}\n"), false).await.unwrap();
+        let body = futures::stream::iter([Ok(format!("{number}\n"))]);
+        server.post(ME, Post::Named("curl".into(), Form::default()), None, body).await.unwrap();
     }
     let mut tailed = Vec::new();
     while tailed.len() < 6 {

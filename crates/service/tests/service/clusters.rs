@@ -55,7 +55,7 @@ async fn an_instance_outlives_its_cluster_and_a_final_state_stays() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_pulled_file_feeds_an_instance_only_until_lines_come_another_way() {
+async fn a_pulled_file_adds_what_is_new_and_what_its_jar_did_not_send() {
     let flink = Flink::running(&[JOB_A]).await;
     flink.reply("/taskmanagers/tm:1/logs", json!({"logs": [{"name": "taskmanager.log", "size": 1}]}));
     let setup = Setup::watching(&[("east", &flink.url)]).await;
@@ -80,10 +80,30 @@ async fn a_pulled_file_feeds_an_instance_only_until_lines_come_another_way() {
         "the cluster's zone"
     );
 
-    setup.import(&lines[2..]);
-    assert_eq!(setup.lines(JOB_A, "Sink").await, ["third"]);
+    let sent = json!({"logvane": 1, "time": 1_577_930_400_000_u64, "level": "WARN", "process": "tm:1", "job": JOB_A, "thread": "Sink (1/2)#0", "message": "third"});
+    let numbering = logvane_service::Numbering { source: "jar".into(), position: 0 };
+    setup.service.post_lines(ME, numbering, sent.to_string()).await.unwrap();
+    assert_eq!(setup.lines(JOB_A, "Sink").await, ["first", "second", "third"]);
     let of_process = LogFilter { process: Some(outcome.process), ..LogFilter::default() };
-    assert_eq!(setup.service.count(ME, of_process).await.unwrap().count, 3);
+    assert_eq!(setup.service.count(ME, of_process).await.unwrap().count, 2);
+
+    let banner = "WARNING: An illegal reflective access operation has occurred\n";
+    for (process, text) in
+        [("tm:2", banner.to_owned()), ("tm:3", banner.to_owned()), ("tm:4", format!("{banner}1> x\n"))]
+    {
+        flink.reply(
+            &format!("/taskmanagers/{process}/logs"),
+            json!({"logs": [{"name": "taskmanager.out", "size": 1}]}),
+        );
+        flink.replies.lock().insert(format!("/taskmanagers/{process}/logs/taskmanager.out"), text.clone());
+        setup.service.pull(ME, "east", process, "taskmanager.out").await.unwrap();
+        let own =
+            LogFilter { process: Some(format!("east/{process}/taskmanager.out")), ..LogFilter::default() };
+        eventually(async || {
+            setup.service.count(ME, own.clone()).await.unwrap().count == text.lines().count() as u64
+        })
+        .await;
+    }
     assert!(
         setup
             .service

@@ -144,7 +144,10 @@ async fn callers_have_only_the_rights_of_their_role() {
     let refusals = [
         service.count(&agent, LogFilter::default()).await.map(drop),
         service.tail(&agent, TailRequest::default()).await.map(drop),
-        service.ingest(&viewer, []).await.map(drop),
+        service
+            .post(&viewer, logvane_service::Post::Batch, None, futures::stream::iter([Ok([])]))
+            .await
+            .map(drop),
         service.register(&viewer, "run", Default::default()).await.map(drop),
         service.forget_instance(&agent, "run", true).await.map(drop),
     ];

@@ -122,7 +122,7 @@ async fn post_as_jar(service: &Service, source: &str, position: u64, records: &[
         record.to_string().replacen('{', r#"{"logvane":1,"time":1577959200000,"#, 1) + "\n"
     };
     let numbering = logvane_service::Numbering { source: source.into(), position };
-    service.ingest_lines(ME, numbering, String::from_iter(records.iter().map(line)), false).await.unwrap();
+    service.post_lines(ME, numbering, String::from_iter(records.iter().map(line))).await.unwrap();
 }
 
 fn capture(name: &str) -> String {

@@ -7,7 +7,7 @@ use std::{
 
 use foldhash::HashMap;
 use logvane_model::{SourceId, Stream, Time};
-use logvane_parse::{Event, Origin, Site, Trace};
+use logvane_parse::{Event, Origin, Site, Trace, secrets::RULES};
 use serde::Serialize;
 
 use super::{
@@ -31,6 +31,9 @@ pub struct BlockBuilder {
     messages: PlainText,
     sites: Interner,
     origins: Interner,
+    masked_by: u8,
+    /// It ends with the last row that is one.
+    repeats: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -67,12 +70,20 @@ impl BlockBuilder {
             messages: PlainText::default(),
             sites: Interner::default(),
             origins: Interner::default(),
+            masked_by: RULES,
+            repeats: Vec::new(),
         }
+    }
+
+    pub(super) fn copy_of(rows: &Rows) -> Result<Self, Damaged> {
+        let mut copy = Self::new(rows.stream.clone(), rows.source);
+        copy.append(rows, &(0..u64::MAX))?;
+        Ok(copy)
     }
 
     /// Adds a record, and says whether its origin is new in this block.
     pub fn push(&mut self, time: Time, position: u64, event: &Event<'_>) -> bool {
-        self.push_revision(time, position, End::FINAL, event)
+        event.within_limits(|event| self.push_revision(time, position, End::FINAL, event))
     }
 
     pub(crate) fn push_revision(
@@ -83,6 +94,7 @@ impl BlockBuilder {
         event: &Event<'_>,
     ) -> bool {
         self.cover(Extent::of_record(time, position, revision));
+        self.masked_by = 0;
         let known_origins = self.origins.dictionary.len;
         self.push_row(time, position, &event.site, &event.origin, event.message);
         self.origins.dictionary.len > known_origins
@@ -94,11 +106,16 @@ impl BlockBuilder {
         let (origins, origin_of) = (other.origins()?, other.origin_of()?);
         let (id_of, mut messages) = (other.ids()?, other.messages()?);
         self.cover(other.extent);
+        self.masked_by = self.masked_by.min(other.masked_by);
         for row in 0..other.len() {
             let id = id_of(row);
             if positions.contains(&id.position) {
                 let site = &sites[shape_of[row as usize] as usize];
                 let origin = &origins[origin_of[row as usize] as usize];
+                if other.is_repeat(row) {
+                    self.repeats.resize(self.times.len(), false);
+                    self.repeats.push(true);
+                }
                 self.push_row(id.time, id.position, site, origin, messages.get(row)?);
             }
         }
@@ -114,7 +131,10 @@ impl BlockBuilder {
         self.messages.text.len() + dictionaries + self.times.len() * ROW_BYTES
     }
 
-    pub fn finish(self) -> Rows {
+    pub fn finish(mut self) -> Rows {
+        if !self.repeats.is_empty() {
+            self.repeats.resize(self.times.len(), false);
+        }
         let shapes_of_site = |site| TRACES.map(|trace| Shape { site, trace, template: PLAIN });
         Rows {
             stream: self.stream,
@@ -134,6 +154,8 @@ impl BlockBuilder {
             plain: Lazy::ready(self.messages),
             ordinals: OnceLock::new(),
             packed: Packed::default(),
+            masked_by: self.masked_by,
+            repeats: self.repeats,
         }
     }
 

@@ -3,12 +3,16 @@
 mod builder;
 mod codec;
 mod key;
+mod masking;
 mod messages;
 mod overlap;
 mod rows;
 mod summary;
 
+use std::ops::RangeInclusive;
+
 use logvane_model::{Stream, Time};
+use logvane_parse::{Secrets, secrets::RULES};
 use serde::Serialize;
 
 pub use builder::BlockBuilder;
@@ -60,12 +64,40 @@ pub(crate) struct Block {
     pub body: Vec<u8>,
     pub stream: Stream,
     pub processes: Vec<String>,
+    masked_by: u8,
 }
 
 impl Block {
     pub fn seal(builder: BlockBuilder) -> Result<Self, Damaged> {
-        let rows = builder.finish();
-        Self::describe(&rows, codec::encode(&rows)?)
+        Self::of(&builder.finish())
+    }
+
+    /// Takes rows straight from a builder.
+    pub fn of(rows: &Rows) -> Result<Self, Damaged> {
+        Self::describe(rows, codec::encode(rows)?)
+    }
+
+    /// Masks a block that its sender did not.
+    pub fn treated(self, secrets: Secrets) -> Result<Self, Damaged> {
+        if secrets == Secrets::Keep || self.masked_by >= RULES {
+            return Ok(self);
+        }
+        Self::of(&BlockBuilder::copy_of(&Rows::decode(self.body)?)?.finish().treated(secrets)?)
+    }
+
+    /// The same records under the same key, with these of them marked as repeats.
+    pub fn with_repeats(rows: &Rows, repeats: Vec<bool>) -> Result<Self, Damaged> {
+        let mut copy = BlockBuilder::copy_of(rows)?.finish();
+        copy.repeats = if repeats.contains(&true) { repeats } else { Vec::new() };
+        Self::of(&copy)
+    }
+
+    pub fn times(&self) -> RangeInclusive<Time> {
+        Time::from_millis(self.summary.earliest)..=self.key.latest
+    }
+
+    pub fn listed(&self) -> Listed {
+        Listed { key: self.key, summary: Some(self.summary), timeline: Timeline::default() }
     }
 
     /// Checks a body that came from outside, and works out the rest from it.
@@ -82,7 +114,8 @@ impl Block {
         let summary = Summary::of(rows)?;
         let timeline = Timeline::of(rows, &summary)?;
         let processes = processes.into_iter().filter(|name| !name.is_empty()).map(Into::into).collect();
-        Ok(Self { key: rows.key(), summary, timeline, body, stream: Stream::clone(&rows.stream), processes })
+        let (stream, masked_by) = (Stream::clone(&rows.stream), rows.masked_by);
+        Ok(Self { key: rows.key(), summary, timeline, body, stream, processes, masked_by })
     }
 
     pub fn into_row(self) -> Row {

@@ -115,6 +115,10 @@ pub struct Rows {
     /// For each row, which of its template's rows it is.
     pub(super) ordinals: OnceLock<Result<Vec<u32>, Damaged>>,
     pub(super) packed: Packed,
+    /// The edition of the rules that masked all of its records, or 0.
+    pub(super) masked_by: u8,
+    /// For each row, whether another route brought it too. Empty if none did.
+    pub(crate) repeats: Vec<bool>,
 }
 
 impl Rows {
@@ -128,6 +132,19 @@ impl Rows {
 
     pub(crate) fn len(&self) -> u32 {
         self.len
+    }
+
+    pub(crate) fn is_repeat(&self, row: u32) -> bool {
+        self.repeats.get(row as usize) == Some(&true)
+    }
+
+    /// The rows that searches and counts see.
+    pub(crate) fn shown(&self) -> Vec<u32> {
+        let mut rows = Vec::from_iter(0..self.len);
+        if !self.repeats.is_empty() {
+            rows.retain(|row| !self.is_repeat(*row));
+        }
+        rows
     }
 
     /// About how much memory it takes once unpacked.

@@ -34,7 +34,8 @@ pub(crate) struct Summary {
 impl Summary {
     pub fn of(rows: &Rows) -> Result<Self, Damaged> {
         let mut rows_of_shape = vec![0; rows.shapes.len()];
-        rows.shape_of()?.iter().for_each(|shape| rows_of_shape[*shape as usize] += 1);
+        let shape_of = rows.shape_of()?;
+        rows.shown().into_iter().for_each(|row| rows_of_shape[shape_of[row as usize] as usize] += 1);
         let mut summary =
             Self { earliest: rows.extent.earliest, bytes: rows.bytes() as u64, ..Self::default() };
         for ((shape, site), records) in rows.shapes.iter().zip(rows.sites()?).zip(rows_of_shape) {
@@ -71,9 +72,7 @@ impl Timeline {
             return Ok(Self::default());
         };
         let mut counts = vec![LevelCounts::default(); (latest / step - earliest / step + 1) as usize];
-        for (times, run) in
-            rows.count_in_steps(&Vec::from_iter(0..rows.len()), &covering(earliest, latest), step)?
-        {
+        for (times, run) in rows.count_in_steps(&rows.shown(), &covering(earliest, latest), step)? {
             counts[(times.start.millis() / step - earliest / step) as usize] += run;
         }
         let mut bytes = Vec::new();

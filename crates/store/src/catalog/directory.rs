@@ -44,13 +44,17 @@ impl Fact for DayOwner {
 pub(crate) struct ProcessOwner {
     pub process: String,
     pub owner: Owner,
+    /// Its lines were read from a file. A process that also sends them has a row for each route.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_file: bool,
 }
 
 impl Fact for ProcessOwner {
     const KIND: &'static str = "process";
 
     fn key(&self) -> FactKey {
-        FactKey::of(&self.process).and(&self.owner)
+        let key = FactKey::of(&self.process).and(&self.owner);
+        if self.by_file { key.number(1) } else { key }
     }
 }
 
@@ -124,6 +128,7 @@ pub enum Link {
 
 impl Fact for Link {
     const KIND: &'static str = "link";
+    const HAS_FLINKS_TEXT: bool = true;
     const CACHED: bool = true;
 
     fn key(&self) -> FactKey {
@@ -132,18 +137,24 @@ impl Fact for Link {
 }
 
 impl Link {
-    /// Whether it has no meaning once this owner's records are gone.
+    /// The owner without whose records it has no meaning, whatever cluster a job is on.
+    pub(crate) fn owner(&self) -> Owner<&str> {
+        match self {
+            Self::RunJob { run, .. } | Self::RunAlias { run, .. } | Self::RunCluster { run, .. } => {
+                Owner::Run(run)
+            }
+            Self::GraphJob { graph, .. } => Owner::Graph(graph),
+            Self::JobName { job, .. } => Owner::Job { id: job, cluster: None },
+            Self::Launch { process, .. } => Owner::Process(process),
+        }
+    }
+
     pub(crate) fn starts_from(&self, owner: &Owner) -> bool {
-        match (owner, self) {
-            (
-                Owner::Run(id),
-                Self::RunJob { run: own, .. }
-                | Self::RunAlias { run: own, .. }
-                | Self::RunCluster { run: own, .. },
-            )
-            | (Owner::Graph(id), Self::GraphJob { graph: own, .. })
-            | (Owner::Job { id, .. }, Self::JobName { job: own, .. })
-            | (Owner::Process(id), Self::Launch { process: own, .. }) => id == own,
+        match (owner, self.owner()) {
+            (Owner::Run(id), Owner::Run(own))
+            | (Owner::Graph(id), Owner::Graph(own))
+            | (Owner::Job { id, .. }, Owner::Job { id: own, .. })
+            | (Owner::Process(id), Owner::Process(own)) => id == own,
             _ => false,
         }
     }

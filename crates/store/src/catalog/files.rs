@@ -1,5 +1,7 @@
 //! What is remembered about a log file: how it is recognised, and where reading goes on.
 
+use std::collections::BTreeSet;
+
 use logvane_model::{SourceId, Stream, Time};
 use logvane_parse::Settings;
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,14 @@ pub struct FileCheckpoint {
     pub is_whole: bool,
     /// One for each of its sources: a container's file has stdout, stderr and damaged lines.
     pub bookmarks: Vec<Bookmark>,
+}
+
+impl FileCheckpoint {
+    /// The days on which it has records.
+    pub fn days(&self) -> BTreeSet<u32> {
+        let stretches = self.bookmarks.iter().flat_map(|bookmark| &bookmark.progress);
+        stretches.flat_map(|stretch| stretch.days.keys().copied()).collect()
+    }
 }
 
 impl Fact for FileCheckpoint {
@@ -61,6 +71,9 @@ pub struct Bookmark {
     pub resume: Point,
     /// That record's position.
     pub from: u64,
+    /// How many records come before it. 0.1 did not count them.
+    #[serde(default)]
+    pub finished: Option<u64>,
     /// That record, if it may have been stored as it stood.
     pub open: Option<OpenRecord>,
     /// Of this source, and of those whose lines were carried here.

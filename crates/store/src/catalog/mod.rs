@@ -10,6 +10,7 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
+use logvane_parse::{Secrets, secrets::mask_json};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub(crate) use directory::{DayOwner, Detail, OwnerDetail, ProcessOwner};
@@ -31,6 +32,9 @@ pub trait Fact: Serialize + DeserializeOwned {
 
     /// Whether readers that keep these in memory should load them again after a write.
     const CACHED: bool = false;
+
+    /// Whether it quotes Flink or a user's job, and so is masked as it is written and as it is read.
+    const HAS_FLINKS_TEXT: bool = false;
 
     /// What the fact is about. A fact with the same key replaces it.
     fn key(&self) -> FactKey;
@@ -67,31 +71,43 @@ impl FactKey {
 pub struct Catalog {
     engine: Arc<dyn Engine>,
     changes: AtomicU64,
+    secrets: Secrets,
 }
 
 impl Catalog {
     pub(crate) fn new(engine: Arc<dyn Engine>) -> Self {
-        Self { engine, changes: AtomicU64::new(0) }
+        Self { engine, changes: AtomicU64::new(0), secrets: Secrets::Mask }
+    }
+
+    pub(crate) fn with_secrets(self, secrets: Secrets) -> Self {
+        Self { secrets, ..self }
     }
 
     pub fn put<F: Fact>(&self, fact: &F) -> Result<()> {
-        self.put_rows(vec![row_of(fact)], F::CACHED)
+        self.put_rows(vec![self.row_of(fact)], F::CACHED)
     }
 
     pub fn get<F: Fact>(&self, key: &FactKey) -> Result<Option<F>> {
-        self.engine.head(Space::Catalog, &key.bytes::<F>())?.as_deref().map(decode).transpose()
+        self.engine.head(Space::Catalog, &key.bytes::<F>())?.map(|value| self.decode(&value)).transpose()
     }
 
     /// The facts whose keys start with `group`, in key order.
     pub fn list<F: Fact>(&self, group: &FactKey) -> Result<Vec<F>> {
         let entries = self.engine.scan(Space::Catalog, prefix_range(&group.bytes::<F>()))?;
-        entries.iter().map(|(_, value)| decode(value)).collect()
+        entries.iter().map(|(_, value)| self.decode(value)).collect()
     }
 
     /// Removes for good the facts of a group that `doomed` picks, and returns them.
     pub fn remove<F: Fact>(&self, group: &FactKey, doomed: impl Fn(&F) -> bool) -> Result<Vec<F>> {
-        let facts: Vec<F> = self.list(group)?.into_iter().filter(doomed).collect();
-        self.engine.delete(Space::Catalog, facts.iter().map(|fact| fact.key().bytes::<F>()).collect())?;
+        let (mut keys, mut facts) = (Vec::new(), Vec::new());
+        for (key, value) in self.engine.scan(Space::Catalog, prefix_range(&group.bytes::<F>()))? {
+            let fact = self.decode(&value)?;
+            if doomed(&fact) {
+                keys.push(key);
+                facts.push(fact);
+            }
+        }
+        self.engine.delete(Space::Catalog, keys)?;
         self.note_change();
         Ok(facts)
     }
@@ -114,14 +130,23 @@ impl Catalog {
         }
         Ok(())
     }
+
+    pub(crate) fn row_of<F: Fact>(&self, fact: &F) -> Row {
+        let row = row_of(fact);
+        Row { head: self.masked::<F>(&row.head).unwrap_or(row.head), ..row }
+    }
+
+    fn decode<F: Fact>(&self, value: &[u8]) -> Result<F> {
+        serde_json::from_slice(self.masked::<F>(value).as_deref().unwrap_or(value))
+            .map_err(|_| StoreError::Damaged(format!("a `{}` row of the catalog", F::KIND)))
+    }
+
+    fn masked<F: Fact>(&self, json: &[u8]) -> Option<Vec<u8>> {
+        (F::HAS_FLINKS_TEXT && self.secrets == Secrets::Mask).then(|| mask_json(json)).flatten()
+    }
 }
 
 pub(crate) fn row_of<F: Fact>(fact: &F) -> Row {
     let head = serde_json::to_vec(fact).expect("a fact is plain data with text keys");
     Row { space: Space::Catalog, key: fact.key().bytes::<F>(), head, body: None }
-}
-
-fn decode<F: Fact>(value: &[u8]) -> Result<F> {
-    serde_json::from_slice(value)
-        .map_err(|_| StoreError::Damaged(format!("a `{}` row of the catalog", F::KIND)))
 }

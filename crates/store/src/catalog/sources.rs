@@ -26,6 +26,11 @@ impl SourceKind {
         SourceId((self as u64) << 56 | hash_of(identity) >> 8)
     }
 
+    /// Whether Logvane read the source from a file, which a sender's lines may repeat.
+    pub fn is_file(source: SourceId) -> bool {
+        Self::File.has(source) || Self::Pulled.has(source)
+    }
+
     pub fn has(self, source: SourceId) -> bool {
         source.0 >> 56 == self as u64
     }

@@ -6,17 +6,17 @@ use std::{
 };
 
 use logvane_model::{Order, Stream, Time};
-use logvane_parse::{Event, Parser, Settings};
+use logvane_parse::{Event, Parser, Secrets, Settings};
 
 use super::{
     COLUMN, FLUME_SOURCE, FlumeTable,
     key::{RowKey, boundary, whereabouts_of},
 };
 use crate::{
-    BlockBuilder, Result, Rows, Search, StoreError,
+    BlockBuilder, Destination, Result, Rows, Search, StoreError,
     block::Damaged,
     engine::{Entry, gateway::Scan},
-    search::{Best, Window},
+    search::{Best, Pass, Window},
 };
 
 const ROWS_PER_SCAN: usize = 4000;
@@ -28,6 +28,7 @@ struct Walk<'a> {
     whereabouts: String,
     order: Order,
     change_over: Time,
+    secrets: Secrets,
     last_key: Option<Vec<u8>>,
     ended: bool,
     parser: Parser,
@@ -57,20 +58,14 @@ impl Walk<'_> {
                 }
             });
         }
-        Ok(Some(builder.finish()))
+        builder.finish().treated(self.secrets).map(Some).or(Err(StoreError::Damaged("a Flume row".into())))
     }
 }
 
 impl FlumeTable {
     /// Keys sort as text within a millisecond, so reading goes on to the end of the last one needed.
-    pub fn page(
-        &self,
-        stream: &Stream,
-        search: &Search,
-        change_over: Option<Time>,
-        best: &mut Best,
-    ) -> Result<()> {
-        let mut walk = self.walk(stream, best.order, change_over)?;
+    pub fn page(&self, stream: &Stream, pass: &Pass<'_>, best: &mut Best) -> Result<()> {
+        let (search, mut walk) = (pass.search, self.walk(stream, best.order, pass)?);
         let mut limit = (best.limit + 8).min(ROWS_PER_SCAN);
         while let Some(rows) = walk.next(best.times(search), limit)? {
             search.cancel.check()?;
@@ -90,12 +85,11 @@ impl FlumeTable {
     pub(crate) fn visit(
         &self,
         stream: &Stream,
-        search: &Search,
-        change_over: Option<Time>,
+        pass: &Pass<'_>,
         mut rows_left: usize,
         mut take: impl FnMut(&Rows, &[u32]) -> Result<ControlFlow<()>, Damaged>,
     ) -> Result<bool> {
-        let mut walk = self.walk(stream, Order::Desc, change_over)?;
+        let (search, mut walk) = (pass.search, self.walk(stream, Order::Desc, pass)?);
         while rows_left > 0 {
             search.cancel.check()?;
             let limit = rows_left.min(ROWS_PER_SCAN);
@@ -107,13 +101,14 @@ impl FlumeTable {
         Ok(!walk.ended)
     }
 
-    fn walk(&self, stream: &Stream, order: Order, change_over: Option<Time>) -> Result<Walk<'_>> {
+    fn walk(&self, stream: &Stream, order: Order, pass: &Pass<'_>) -> Result<Walk<'_>> {
         Ok(Walk {
             table: self,
             stream: Arc::new(stream.clone()),
             whereabouts: whereabouts_of(stream),
             order,
-            change_over: change_over.unwrap_or(Time::MAX),
+            change_over: pass.change_over.unwrap_or(Time::MAX),
+            secrets: pass.store.secrets(),
             last_key: None,
             ended: false,
             parser: row_parser()?,

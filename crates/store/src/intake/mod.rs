@@ -1,69 +1,94 @@
 //! Storing batches: every way in ends here.
 
-use std::collections::BTreeMap;
+mod contents;
+mod directory;
+mod matching;
+mod processes;
+mod repeats;
+mod rereading;
 
-use foldhash::HashSet;
-use logvane_model::{SourceId, Time};
-use parking_lot::Mutex;
-
-use crate::{
-    Batch, Destination, FactKey, FileCheckpoint, KnownOwner, Result, SourceKind, Store,
-    block::{Block, hash_of},
-    catalog::{DayOwner, Detail, OwnerDetail, ProcessOwner, row_of},
-    engine::Row,
-    remove::Removal,
+use std::{
+    collections::BTreeMap,
+    ops::AddAssign,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
 };
 
-/// Directory rows that are remembered as written. Past it they are just written again.
-const REMEMBERED_ROWS: usize = 200_000;
+use logvane_model::SourceId;
+use logvane_parse::Secrets;
+use parking_lot::{Mutex, RwLock};
+
+pub use self::contents::{Beginning, Contents};
+pub(crate) use self::directory::directory_rows;
+use self::{directory::WrittenRows, processes::Processes};
+use crate::{
+    Batch, Catalog, Destination, FactKey, FileCheckpoint, Result, Store, StoreError, batch::Facts,
+    block::Block, catalog::row_of, engine::Row,
+};
 
 #[derive(Default)]
 pub(crate) struct Intake {
+    secrets: Secrets,
+    first_kept_day: AtomicU32,
     written: Mutex<WrittenRows>,
+    processes: Mutex<Processes>,
+    /// Held alone while repeats are marked, and shared by all else that stores blocks.
+    pub marking: RwLock<()>,
 }
 
-/// The directory rows that need not be written again, unless something was removed since.
-#[derive(Default)]
-struct WrittenRows {
-    keys: HashSet<Vec<u8>>,
-    last_removal: Option<Removal>,
+/// The records of a batch that add nothing to what can be read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LeftOut {
+    /// Their day is one that the store no longer keeps.
+    pub expired: u64,
+    /// They are a file's, and its process sent them too.
+    pub repeated: u64,
+    /// They were read again, and had not been lost.
+    pub known: u64,
+}
+
+impl AddAssign for LeftOut {
+    fn add_assign(&mut self, other: Self) {
+        self.expired += other.expired;
+        self.repeated += other.repeated;
+        self.known += other.known;
+    }
+}
+
+impl LeftOut {
+    pub fn total(self) -> u64 {
+        self.expired + self.repeated + self.known
+    }
 }
 
 impl Store {
-    /// Writes the directory rows that this process has not written since the last removal.
-    fn write_directory(&self, rows: &[Row]) -> Result<()> {
-        let mut new = BTreeMap::new();
-        let written = self.intake.written.lock();
-        for row in rows.iter().filter(|row| !written.keys.contains(&row.key)) {
-            new.entry(row.key.clone()).or_insert_with(|| row.clone());
-        }
-        drop(written);
-        let (keys, rows): (Vec<_>, Vec<_>) = new.into_iter().unzip();
-        self.catalog.put_rows(rows, true)?;
-        let mut written = self.intake.written.lock();
-        if written.keys.len() > REMEMBERED_ROWS {
-            written.keys.clear();
-        }
-        written.keys.extend(keys);
-        Ok(())
+    /// Secrets are masked unless this says otherwise.
+    pub fn with_secrets(mut self, secrets: Secrets) -> Self {
+        self.intake.secrets = secrets;
+        self.catalog = Arc::new(Catalog::new(self.engine.clone()).with_secrets(secrets));
+        self
     }
 
-    /// Whether anything was removed since the last call, which may have taken directory rows with it.
-    fn removal_happened(&self) -> Result<bool> {
-        let last_removal = Removal::last_of(&self.catalog, Removal::ANYTHING)?;
-        let mut written = self.intake.written.lock();
-        let happened = written.last_removal != last_removal;
-        if happened {
-            *written = WrittenRows { keys: HashSet::default(), last_removal };
-        }
-        Ok(happened)
+    /// Records of earlier days are counted and not stored, since they would be dropped at once.
+    pub fn first_kept_day(&self) -> u32 {
+        self.intake.first_kept_day.load(Ordering::Relaxed)
     }
-}
 
-impl Destination for Store {
-    fn store(&self, Batch { blocks, facts }: Batch) -> Result<()> {
+    pub fn keep_from(&self, day: u32) {
+        self.intake.first_kept_day.store(day, Ordering::Relaxed);
+    }
+
+    /// Whether none of a batch can turn out to be known or repeated, so that it can join another.
+    pub fn adds_all_of(&self, batch: &Batch) -> Result<bool> {
+        Ok(!batch.facts.is_reread && self.overlaps_of(&batch.blocks)?.is_empty())
+    }
+
+    /// Stores blocks after the rows that lead to them.
+    fn store_blocks(&self, blocks: Vec<Block>, facts: &Facts) -> Result<()> {
         let mut directory: Vec<Row> = blocks.iter().flat_map(directory_rows).collect();
-        directory.extend(facts.links.iter().map(row_of));
+        directory.extend(facts.links.iter().map(|link| self.catalog.row_of(link)));
         directory.extend(facts.details.iter().map(row_of));
         directory.extend(facts.sources.iter().map(row_of));
         self.write_directory(&directory)?;
@@ -75,11 +100,45 @@ impl Destination for Store {
         if self.removal_happened()? {
             self.write_directory(&directory)?;
         }
-
-        let durable = facts.progress.iter().map(row_of).chain(facts.checkpoints.iter().map(row_of));
-        self.catalog.put_rows(durable.collect(), false)?;
         self.unmerged.lock().extend(touched);
         Ok(())
+    }
+
+    /// Of two rows with one key, an engine might keep either.
+    fn store_progress(&self, facts: &Facts) -> Result<()> {
+        let rows = facts.progress.iter().map(row_of).chain(facts.checkpoints.iter().map(row_of));
+        let latest: BTreeMap<_, _> = rows.map(|row| (row.key.clone(), row)).collect();
+        self.catalog.put_rows(latest.into_values().collect(), false)
+    }
+}
+
+impl Destination for Store {
+    fn store(&self, mut batch: Batch) -> Result<LeftOut> {
+        let mut left_out =
+            LeftOut { expired: batch.drop_days_before(self.first_kept_day()), ..LeftOut::default() };
+        let Batch { blocks, mut facts } = batch;
+        let masked = blocks.into_iter().map(|block| block.treated(self.secrets()));
+        let mut blocks =
+            masked.collect::<Result<Vec<_>, _>>().or(Err(StoreError::Damaged("a new block".into())))?;
+
+        let shared = self.intake.marking.read();
+        let overlaps = self.overlaps_of(&blocks)?;
+        if facts.is_reread {
+            left_out.known = self.keep_only_lost(&mut blocks, &mut facts)?;
+        }
+        if overlaps.is_empty() {
+            self.store_blocks(blocks, &facts)?;
+        } else {
+            drop(shared);
+            let _alone = self.intake.marking.write();
+            let marks = self.mark_repeats(&overlaps, &mut blocks)?;
+            left_out.repeated = marks.new_repeats;
+            // A file's line is hidden only once the line that it repeats is durable.
+            self.store_blocks(blocks, &facts)?;
+            self.store_marks(marks)?;
+        }
+        self.store_progress(&facts)?;
+        Ok(left_out)
     }
 
     fn checkpoints(&self, fingerprint: u64) -> Result<Vec<FileCheckpoint>> {
@@ -89,23 +148,12 @@ impl Destination for Store {
     fn forget(&self, source: SourceId) -> Result<()> {
         self.forget_source(source)
     }
-}
 
-pub(crate) fn directory_rows(block: &Block) -> Vec<Row> {
-    let (owner, day) = (&block.stream.owner, block.key.day());
-    let detail = |detail| row_of(&OwnerDetail { owner: hash_of(owner), detail });
-    let mut rows = vec![
-        row_of(&KnownOwner { owner: owner.clone(), since: Time::from_millis(block.summary.earliest) }),
-        row_of(&DayOwner { day, owner: owner.clone() }),
-        detail(Detail::Day(day)),
-        detail(Detail::Place(block.stream.place.clone())),
-    ];
-    if !SourceKind::Pulled.has(block.key.source) {
-        rows.push(detail(Detail::Delivered));
+    fn holds(&self, contents: &Contents) -> Result<bool> {
+        self.has_contents(contents)
     }
-    for process in &block.processes {
-        rows.push(row_of(&ProcessOwner { process: process.clone(), owner: owner.clone() }));
-        rows.push(detail(Detail::Process(process.clone())));
+
+    fn secrets(&self) -> Secrets {
+        self.intake.secrets
     }
-    rows
 }

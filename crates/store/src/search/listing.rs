@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{OwnerScope, Search, Window, overlap};
 use crate::{
-    Result, Rows, SourceKind, Store, StoreError, StreamId,
+    Destination, Result, Rows, SourceKind, Store, StoreError, StreamId,
     block::{BlockKey, Damaged, Listed, visible_parts},
     engine::{Space, prefix_range},
 };
@@ -54,7 +54,7 @@ impl From<StoreError> for Interrupted {
 }
 
 /// One attempt at a search.
-pub(super) struct Pass<'a> {
+pub(crate) struct Pass<'a> {
     pub store: &'a Store,
     pub search: &'a Search,
     /// Before this moment the Flume table answers for the runs that it has.
@@ -99,7 +99,7 @@ impl Pass<'_> {
         days.filter(|day| wanted.contains(day)).collect()
     }
 
-    pub fn candidates(&self, day: u32, times: &Range<Time>) -> Result<Vec<Candidate>> {
+    pub(super) fn candidates(&self, day: u32, times: &Range<Time>) -> Result<Vec<Candidate>> {
         Ok(self.newest_candidates(day, times, None)?.0)
     }
 
@@ -108,7 +108,7 @@ impl Pass<'_> {
     ///
     /// A block that overrides a record reaches at least to that record's time, so the overlap rule
     /// needs no block that ends before the window.
-    pub fn newest_candidates(
+    pub(super) fn newest_candidates(
         &self,
         day: u32,
         times: &Range<Time>,
@@ -181,8 +181,7 @@ impl Pass<'_> {
                 times: overlap(times, &(part.block.earliest().max(since)..latest.plus_millis(1))),
                 positions: overlap(&part.positions, &self.search.positions_of(source)),
             };
-            let ruled_out = (SourceKind::Pulled.has(source) && !scope.with_pulled)
-                || window.times.is_empty()
+            let ruled_out = window.times.is_empty()
                 || window.positions.is_empty()
                 || part.block.summary.is_some_and(|summary| self.search.matcher.rules_out(&summary));
             (!ruled_out).then_some(Candidate { block: part.block, window })
@@ -191,7 +190,7 @@ impl Pass<'_> {
     }
 
     /// Opens blocks of one day side by side, and gives each one's matching rows to `read`.
-    pub fn open<T: Send>(
+    pub(super) fn open<T: Send>(
         &self,
         day: u32,
         wave: &[Candidate],
@@ -210,7 +209,7 @@ impl Pass<'_> {
                 return Err(Interrupted::BlockGone);
             }
             let opened = bodies.into_par_iter().zip(fetch).map(|(body, candidate)| {
-                let rows = Rows::decode(body.ok_or(Damaged)?)?;
+                let rows = Rows::decode(body.ok_or(Damaged)?)?.treated(self.store.secrets())?;
                 if rows.key() != candidate.block.key {
                     return Err(Damaged);
                 }

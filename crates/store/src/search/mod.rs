@@ -21,6 +21,7 @@ use std::{
 use foldhash::HashSet;
 use logvane_model::{Notice, Place, Record, RecordId, SourceId, Stream, Time};
 
+pub(crate) use listing::Pass;
 pub use matcher::Matcher;
 pub(crate) use page::Best;
 pub use tally::Tally;
@@ -39,7 +40,6 @@ pub struct OwnerScope {
     /// `None` for all of them.
     places: Option<HashSet<u64>>,
     flume_streams: Vec<Stream>,
-    with_pulled: bool,
 }
 
 impl OwnerScope {
@@ -54,13 +54,7 @@ impl OwnerScope {
             days: directory.days.clone(),
             places: Some(directory.places.iter().filter(|place| wanted(place)).map(hash_of).collect()),
             flume_streams: directory.flume_places.iter().filter(|place| wanted(place)).map(stream).collect(),
-            with_pulled: true,
         }
-    }
-
-    /// Says whether files pulled from Flink count. They do unless told otherwise.
-    pub fn with_pulled(self, with_pulled: bool) -> Self {
-        Self { with_pulled, ..self }
     }
 }
 
@@ -132,7 +126,7 @@ impl Search {
     }
 
     pub(crate) fn select(&self, rows: &Rows, window: &Window) -> Result<Vec<u32>, Damaged> {
-        let mut candidates: Vec<u32> = (0..rows.len()).collect();
+        let mut candidates = rows.shown();
         let Extent { first, end, earliest, latest } = rows.extent;
         let times = window.times.start.millis()..window.times.end.millis();
         // Most blocks lie wholly inside, and never unpack these columns.

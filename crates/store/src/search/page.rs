@@ -93,7 +93,7 @@ impl Best {
         let taken = blocks.iter().zip(chosen).map(|((rows, _), chosen)| {
             rows.ids().map(drop)?;
             for hit in hits(rows, chosen)? {
-                self.bytes += hit.record.message.len();
+                self.bytes += bytes_of(&hit);
                 self.hits.insert(hit.record.id, hit);
             }
             Ok(())
@@ -122,7 +122,7 @@ impl Best {
             if self.wants(&worst) {
                 self.cut = Some(worst);
             }
-            self.bytes -= self.hits.remove(&worst).map_or(0, |hit| hit.record.message.len());
+            self.bytes -= self.hits.remove(&worst).as_ref().map_or(0, bytes_of);
         }
     }
 
@@ -134,6 +134,13 @@ impl Best {
         let paused = self.pause.filter(|(cut, _)| self.cut == Some(*cut)).map(|(_, next)| next);
         Found { hits, more: self.cut.is_some(), paused, notices }
     }
+}
+
+/// What a record adds to a page, but for its ids.
+fn bytes_of(Hit { record, .. }: &Hit) -> usize {
+    let fields = [&record.logger, &record.thread, &record.host].into_iter().flatten();
+    let entries = record.mdc.iter().flat_map(|(key, value)| [key, value]);
+    fields.chain(entries).chain([&record.message]).map(String::len).sum()
 }
 
 impl Store {
@@ -162,7 +169,7 @@ impl Store {
             }
             if let Some(flume) = &self.flume {
                 for stream in pass.flume_streams() {
-                    flume.page(stream, search, pass.change_over, &mut best)?;
+                    flume.page(stream, pass, &mut best)?;
                 }
             }
             Ok(best.into_found(notices))

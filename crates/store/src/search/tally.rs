@@ -62,7 +62,7 @@ impl Store {
                         tally.add(StreamId::of(stream), steps);
                         Ok(ControlFlow::Continue(()))
                     };
-                    let has_more = flume.visit(stream, search, pass.change_over, flume_rows, add)?;
+                    let has_more = flume.visit(stream, pass, flume_rows, add)?;
                     tally.at_least |= has_more;
                 }
             }

@@ -43,11 +43,10 @@ impl Store {
         self.in_passes(search, |pass| {
             let mut flow = ControlFlow::Continue(());
             for stream in pass.flume_streams() {
-                visited.at_least |=
-                    flume.visit(stream, search, pass.change_over, flume_rows, |rows, selected| {
-                        flow = take(StreamId::of(stream), read(rows, selected)?);
-                        Ok(flow)
-                    })?;
+                visited.at_least |= flume.visit(stream, pass, flume_rows, |rows, selected| {
+                    flow = take(StreamId::of(stream), read(rows, selected)?);
+                    Ok(flow)
+                })?;
                 if flow.is_break() {
                     break;
                 }

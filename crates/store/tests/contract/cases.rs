@@ -189,9 +189,9 @@ pub fn forgetting_a_source_leaves_the_others(engine: Arc<dyn Engine>) {
 struct Wire(Mutex<Vec<u8>>);
 
 impl Destination for Wire {
-    fn store(&self, batch: Batch) -> Result<()> {
+    fn store(&self, batch: Batch) -> Result<logvane_store::LeftOut> {
         *self.0.lock() = batch.to_bytes();
-        Ok(())
+        Ok(Default::default())
     }
 
     fn checkpoints(&self, _: u64) -> Result<Vec<FileCheckpoint>> {

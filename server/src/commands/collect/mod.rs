@@ -28,27 +28,27 @@ const STATE_SUBFOLDER: &str = "collector";
 const FOLDER_NAME_BYTES: usize = 255;
 
 pub async fn run(given: Collect) -> Result<ExitCode> {
-    let Collect { paths, state, once, host, server, token, kafka, reading, .. } = given;
-    let reading = reading.checked()?;
+    let Collect { paths, state, once, host, server, token, kafka, reading, masking, .. } = given;
+    let (reading, secrets) = (reading.checked()?, masking.secrets());
     let mut options = options(paths, host, &reading)?;
     let state_for =
         |destination: &str| state.clone().map_or_else(|| default_state(destination), Ok).map(Some);
     let worker = if let Some(url) = server {
         let door = Door::remote(&url, token)?;
         options.state = state_for(door.url().unwrap_or_default())?;
-        Worker::start(move |stop| send(options, &door, once, stop))?
+        Worker::start(move |stop| send(options, &Patient { destination: &door, stop, secrets }, once))?
     } else if let Some(kafka) = kafka.settings(&reading)? {
         let [topic] = &kafka.topics[..] else { bail!("a collector sends to one topic; give --topic once") };
         options.state = state_for(&format!("{}-{topic}", kafka.brokers))?;
         let sender = KafkaSender::new(kafka.brokers, topic.clone(), &kafka.options, options.host.clone())?;
         Worker::start(move |stop| {
-            let patient = Patient { destination: &sender, stop };
+            let patient = Patient { destination: &sender, stop, secrets };
             collect(options, &mut SmallBatches::new(Batches::new(&patient)), once, stop)
         })?
     } else {
         options.state = state;
         Worker::start(move |stop| {
-            let mut printer = Printer::new(io::stdout().lock());
+            let mut printer = Printer::new(io::stdout().lock(), secrets);
             let outcome = collect(options, &mut printer, once, stop);
             printer.failure.map_or(outcome, |failure| Err(failure).context("cannot print"))
         })?
@@ -73,7 +73,7 @@ pub fn beside_server(
         ..options(paths, None, reading)?
     };
     let follow = move |stop: &AtomicBool| {
-        send(options, &*store, false, stop)
+        send(options, &Patient { destination: &*store, stop, secrets: store.secrets() }, false)
             .inspect_err(|error| tracing::error!("--collect has stopped: {error:#}"))
     };
     Worker::start(follow).map(Some)
@@ -98,8 +98,8 @@ fn default_state(destination: &str) -> Result<PathBuf> {
     Ok(data.join("logvane").join(STATE_SUBFOLDER).join(&name[..name.len().min(FOLDER_NAME_BYTES)]))
 }
 
-fn send(options: Options, destination: &dyn Destination, once: bool, stop: &AtomicBool) -> Result<bool> {
-    collect(options, &mut Batches::new(&Patient { destination, stop }), once, stop)
+fn send(options: Options, patient: &Patient<'_>, once: bool) -> Result<bool> {
+    collect(options, &mut Batches::new(patient), once, patient.stop)
 }
 
 /// Says whether every path could be read.

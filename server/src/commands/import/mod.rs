@@ -19,7 +19,10 @@ use crate::{
 pub async fn run(options: cli::Import) -> Result<ExitCode> {
     let reading = options.reading.checked()?;
     let inputs = inputs::find(&options.paths, options.target.store.folder().ok())?;
-    let summary = Summary::new(Door::to(&options.target, Missing::Create).await?);
+    let summary = Summary::new(
+        Door::to(&options.target, Missing::Create).await?,
+        options.target.store.masking.secrets(),
+    );
     let summary = tokio::task::spawn_blocking(move || read_all(inputs, &reading, summary)).await??;
     summary.print(&options.target).await?;
     Ok(if summary.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })

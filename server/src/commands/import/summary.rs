@@ -9,7 +9,8 @@ use std::{
 use anyhow::Result;
 use indicatif::HumanCount;
 use logvane_model::{FileOutcome, Owner, SourceId, Time};
-use logvane_store::{Batch, Destination, FileCheckpoint};
+use logvane_parse::Secrets;
+use logvane_store::{Batch, Contents, Destination, FileCheckpoint, LeftOut};
 
 use crate::{
     cli::StoreOrServer,
@@ -22,6 +23,7 @@ const LISTED_INSTANCES: usize = 10;
 /// Notes what passes through it on the way to the store.
 pub struct Summary {
     door: Door,
+    secrets: Secrets,
     seen: Mutex<Seen>,
     outcomes: Vec<FileOutcome>,
     pub failed: u64,
@@ -32,11 +34,12 @@ struct Seen {
     /// Of runs, jobs and execution graphs.
     ids: BTreeSet<String>,
     times: Option<(Time, Time)>,
+    repeated: u64,
 }
 
 impl Summary {
-    pub fn new(door: Door) -> Self {
-        Self { door, seen: Mutex::default(), outcomes: Vec::new(), failed: 0 }
+    pub fn new(door: Door, secrets: Secrets) -> Self {
+        Self { door, secrets, seen: Mutex::default(), outcomes: Vec::new(), failed: 0 }
     }
 
     pub fn add(&mut self, outcome: FileOutcome) {
@@ -56,8 +59,17 @@ impl Summary {
             detail("Failed", format!("{} could not be read", counted(self.failed, "file")));
         }
         let seen = self.seen.lock().map(|seen| seen.clone()).unwrap_or_default();
+        if seen.repeated > 0 {
+            detail(
+                "Repeated",
+                format!("{} had come from the process itself", counted(seen.repeated, "record")),
+            );
+        }
         if let Some((first, last)) = seen.times.filter(|_| records > 0) {
-            detail("Layouts", self.layouts());
+            let layouts = self.layouts();
+            if !layouts.is_empty() {
+                detail("Layouts", layouts);
+            }
             detail("Times", format!("{} to {}", local_time(first), local_time(last)));
         }
         for (index, instance) in self.instances(&seen.ids).await.into_iter().enumerate() {
@@ -109,7 +121,7 @@ impl Summary {
 }
 
 impl Destination for Summary {
-    fn store(&self, batch: Batch) -> logvane_store::Result<()> {
+    fn store(&self, batch: Batch) -> logvane_store::Result<LeftOut> {
         if let Ok(mut seen) = self.seen.lock() {
             for (owner, times) in batch.contents() {
                 if let Owner::Run(id) | Owner::Job { id, .. } | Owner::Graph(id) = owner {
@@ -119,7 +131,11 @@ impl Destination for Summary {
                 seen.times = Some((first.min(*times.start()), last.max(*times.end())));
             }
         }
-        self.door.store(batch)
+        let left_out = self.door.store(batch)?;
+        if let Ok(mut seen) = self.seen.lock() {
+            seen.repeated += left_out.repeated;
+        }
+        Ok(left_out)
     }
 
     fn checkpoints(&self, fingerprint: u64) -> logvane_store::Result<Vec<FileCheckpoint>> {
@@ -128,5 +144,13 @@ impl Destination for Summary {
 
     fn forget(&self, source: SourceId) -> logvane_store::Result<()> {
         self.door.forget(source)
+    }
+
+    fn holds(&self, contents: &Contents) -> logvane_store::Result<bool> {
+        self.door.holds(contents)
+    }
+
+    fn secrets(&self) -> Secrets {
+        self.secrets
     }
 }

@@ -68,7 +68,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Body<T> {
     }
 }
 
-pub async fn body_within(request: Request, most: usize) -> Result<Bytes, Error> {
+async fn body_within(request: Request, most: usize) -> Result<Bytes, Error> {
     let too_large =
         Error::too_large(format!("the body is cut short or over {} MiB; send less at a time", most >> 20));
     let declared =

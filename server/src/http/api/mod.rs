@@ -53,7 +53,8 @@ impl IntoResponse for Failure {
             ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
             ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        (status, Json(self.0)).into_response()
+        let retry = (status == StatusCode::SERVICE_UNAVAILABLE).then_some([("retry-after", "1")]);
+        (status, retry, Json(self.0)).into_response()
     }
 }
 
@@ -82,6 +83,7 @@ pub fn routes(service: Service, base_path: &str) -> Router {
         .routes(routes!(sources::forget_source))
         .routes(routes!(sources::ingest))
         .routes(routes!(sources::checkpoints))
+        .routes(routes!(sources::holds))
         .routes(routes!(debug::switches, debug::switch_on, debug::switch_off))
         .routes(routes!(debug::poll))
         .routes(routes!(failures::deploys))

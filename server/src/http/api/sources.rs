@@ -4,16 +4,16 @@ use axum::{
     Extension, Json,
     extract::{ConnectInfo, Path, Request, State},
 };
-use logvane_ingest::Form;
-use logvane_model::{Count, Error, Forgotten, SourceInfo, limits};
-use logvane_service::{Caller, Numbering, Sender, Service};
-use logvane_store::{Batch, FileCheckpoint};
+use futures::TryStreamExt;
+use logvane_model::{Error, Forgotten, SourceInfo, Stored};
+use logvane_service::{Caller, Form, Numbering, Post, Service};
+use logvane_store::{Batch, Contents, FileCheckpoint};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{
     Reply,
-    extract::{DryRun, Params, body_within},
+    extract::{Body, DryRun, Params},
 };
 use crate::http::guard::text;
 
@@ -49,11 +49,11 @@ pub struct Numbers {
 /// Store text, JSON lines, numbered lines, or one of Logvane's own batches
 ///
 /// The reply comes once the records are durable, and counts them. Sending numbered lines or a batch
-/// again adds nothing. Lines may be gzipped, with `Content-Encoding: gzip`.
+/// again adds nothing. The body may be gzipped. After a 503, send it again.
 #[utoipa::path(
     post, path = "/ingest", tag = "sources", params(Numbers),
     request_body(content(("text/plain"), ("application/json"), ("application/x-ndjson"), ("application/vnd.logvane.batch"))),
-    responses((status = 200, body = Count)),
+    responses((status = 200, body = Stored)),
 )]
 pub async fn ingest(
     State(service): State<Service>,
@@ -61,37 +61,48 @@ pub async fn ingest(
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     Params(numbers, _): Params<Numbers>,
     request: Request,
-) -> Reply<Count> {
+) -> Reply<Stored> {
     let media_type = text(request.headers(), "content-type").unwrap_or_default().to_ascii_lowercase();
-    let is_gzipped = match text(request.headers(), "content-encoding") {
-        None | Some("identity") => false,
-        Some("gzip") => true,
-        Some(other) => {
-            return Err(Error::invalid(format!(
-                "a body cannot be packed as `{other}`; use gzip, or nothing"
-            ))
-            .into());
-        }
-    };
+    if let Some(packing) =
+        text(request.headers(), "content-encoding").filter(|it| !["identity", "gzip"].contains(it))
+    {
+        return Err(
+            Error::invalid(format!("a body cannot be packed as `{packing}`; use gzip, or nothing")).into()
+        );
+    }
     if media_type.contains("msgpack") {
         return Err(Error::invalid("the body is MessagePack; set the sender's format to json_lines").into());
     }
-    let sender = match numbers {
+    let form = Form::of(&media_type)?;
+    let post = match numbers {
+        _ if media_type == Batch::MEDIA_TYPE => Post::Batch,
         Numbers { source: Some(source), position: Some(position) } => {
-            Sender::Numbering(Numbering { source, position })
+            Post::Numbered(Numbering { source, position }, form)
         }
         Numbers { source, position: None } => {
-            let form = if media_type.starts_with("application/json") { Form::Json } else { Form::Unstated };
-            Sender::Named(source.unwrap_or_else(|| peer.ip().to_canonical().to_string()), form)
+            Post::Named(source.unwrap_or_else(|| peer.ip().to_canonical().to_string()), form)
         }
         _ => return Err(Error::invalid("`position` numbers the lines of a `source`; give both").into()),
     };
-    let body = body_within(request, limits::BATCH_BYTES).await?;
-    let count = match media_type == Batch::MEDIA_TYPE {
-        true => service.ingest(&caller, body).await?,
-        false => service.ingest_lines(&caller, sender, body, is_gzipped).await?,
-    };
-    Ok(Json(Count { count, ..Count::default() }))
+    let length = text(request.headers(), "content-length").and_then(|length| length.parse().ok());
+    let cut_short = |_| Error::invalid("the body is cut short, and none of it was stored; send it again");
+    Ok(Json(
+        service
+            .post(&caller, post, length, request.into_body().into_data_stream().map_err(cut_short))
+            .await?,
+    ))
+}
+
+/// Whether the store has some records of a file
+///
+/// For `logvane import` and `logvane collect`. Its form can change with the batch format.
+#[utoipa::path(post, path = "/ingest/held", tag = "sources", request_body = Object, responses((status = 200, body = bool)))]
+pub async fn holds(
+    State(service): State<Service>,
+    Extension(caller): Extension<Caller>,
+    Body(contents): Body<Contents>,
+) -> Reply<bool> {
+    Ok(Json(service.holds(&caller, contents).await?))
 }
 
 /// How far the files that start one way have been read

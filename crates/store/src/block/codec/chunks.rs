@@ -156,6 +156,10 @@ impl<'a> Layout<'a> {
         Ok(value)
     }
 
+    pub fn is_at_end(&self) -> bool {
+        self.rest.is_empty()
+    }
+
     /// A size or a count, which is then safe to add and to allocate.
     pub fn take_within(&mut self, bounds: Range<usize>) -> Result<usize, Damaged> {
         Some(self.take()?).filter(|number| bounds.contains(number)).ok_or(Damaged)

@@ -67,6 +67,11 @@ pub(super) fn encode(rows: &Rows) -> Result<Vec<u8>, Damaged> {
     }
     packer.put_text(text.as_bytes());
     Numbers::pack(&mut packer, &lengths);
+
+    packer.put(&(rows.masked_by, !rows.repeats.is_empty()));
+    if !rows.repeats.is_empty() {
+        Numbers::pack_indexes(&mut packer, &Vec::from_iter(rows.repeats.iter().copied().map(u32::from)));
+    }
     Ok(packer.finish())
 }
 
@@ -93,7 +98,14 @@ pub(super) fn decode(body: Vec<u8>) -> Result<Rows, Damaged> {
     let templates: Vec<_> = templates.collect::<Result<_, _>>()?;
     let plain_rows = len.checked_sub(templates.iter().map(|template| template.rows).sum()).ok_or(Damaged)?;
     let plain = (layout.take_chunk()?, Numbers::take(layout, plain_rows)?);
+
+    // The layouts of 0.1 end here.
+    let (masked_by, has_repeats) = if layout.is_at_end() { (0, false) } else { layout.take()? };
+    let repeats =
+        if has_repeats { Numbers::take(layout, len)?.unpack_indexes(&packed, 2)? } else { Vec::new() };
     Ok(Rows {
+        masked_by,
+        repeats: repeats.into_iter().map(|flag| flag == 1).collect(),
         stream,
         source: SourceId(source),
         extent,

@@ -102,6 +102,12 @@ impl Slot {
         Ok(())
     }
 
+    /// All of its values, unless they are numbers.
+    pub fn text(&self, packed: &Packed) -> Result<Option<&[u8]>, Damaged> {
+        let values = (self.kind == Kind::Text).then(|| self.values(packed)).transpose()?;
+        Ok(if let Some(Values::Text(text, _)) = values { Some(text) } else { None })
+    }
+
     /// Whether its type and width allow a value with this word in it.
     pub fn can_hold(&self, word: &Word) -> bool {
         let mut bytes = word.text.bytes();

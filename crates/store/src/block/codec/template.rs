@@ -76,6 +76,16 @@ impl Template {
         starts.zip(ends).map(|(start, end)| &self.text[start..end])
     }
 
+    /// Whether `test` holds for its text, or for the words in a slot that is neither decimal nor hex.
+    pub fn has_text_that(&self, packed: &Packed, test: impl Fn(&[u8]) -> bool) -> Result<bool, Damaged> {
+        for (_, slot) in &self.slots {
+            if slot.text(packed)?.is_some_and(&test) {
+                return Ok(true);
+            }
+        }
+        Ok(test(Vec::from_iter(self.fragments()).join("0").as_bytes()))
+    }
+
     /// The wording that all of its messages have.
     pub fn wording(&self) -> String {
         logvane_parse::wording::wording_of(&Vec::from_iter(self.fragments()).join("0"))
