@@ -16,7 +16,6 @@ use logvane_ingest::{
 };
 use logvane_model::limits::NAME_BYTES;
 use logvane_store::{Destination, Store};
-use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 pub use self::worker::Worker;
 use crate::{
@@ -85,9 +84,8 @@ fn options(paths: Vec<PathBuf>, host: Option<String>, reading: &ReadOptions) -> 
     if host.trim().is_empty() || host.len() > NAME_BYTES {
         bail!("the host's name is empty or too long; give one with --host");
     }
-    // Each file stays open, and the usual soft limit is 1,024. If this fails, the files say so.
-    let _ = getrlimit(Resource::RLIMIT_NOFILE)
-        .and_then(|(_, hard)| setrlimit(Resource::RLIMIT_NOFILE, hard, hard));
+    // Each file stays open.
+    crate::http::raise_file_limit();
     Ok(Options { paths, skipped: Vec::new(), state: None, host, settings: reading.settings()? })
 }
 

@@ -85,14 +85,13 @@ impl Latecomers {
     pub fn scope(&self, selection: &Selection) -> Vec<OwnerScope> {
         let mut scope = Vec::new();
         for (placement, target) in selection.each_target() {
-            let with_pulled = !placement.directories.iter().any(|directory| directory.delivered);
             for directory in &placement.directories {
                 let is_late = |place: &Place| {
                     self.members.contains(&member(target, &directory.owner, place))
                         && placement.includes(target, &directory.owner, place)
                 };
                 if directory.places.iter().any(is_late) {
-                    scope.push(OwnerScope::of(directory, is_late).with_pulled(with_pulled));
+                    scope.push(OwnerScope::of(directory, is_late));
                 }
             }
         }
