@@ -68,14 +68,13 @@ impl Layouts {
             header.kind = Kind::Jar(Box::new(record));
             return;
         }
-        let line = &text[..line_length];
-        let pattern =
-            self.patterns.iter().position(|(_, pattern)| pattern.read(line, &self.zone, &mut header.found));
+        let (line, is_object) = (&text[..line_length], text.trim_ascii_start().starts_with('{'));
+        // An object can have a line of a built-in layout inside it.
+        let tried = &self.patterns[..self.patterns.len() - if is_object { BUILT_IN.len() } else { 0 }];
+        let pattern = tried.iter().position(|(_, pattern)| pattern.read(line, &self.zone, &mut header.found));
         header.kind = match pattern {
             Some(index) => Kind::Pattern(index),
-            None if text.trim_ascii_start().starts_with('{') => {
-                self.read_json(text, envelopes).unwrap_or_default()
-            }
+            None if is_object => self.read_json(text, envelopes).unwrap_or_default(),
             None => self.read_dated(line).or_else(|| read_marked(line)).unwrap_or_default(),
         };
     }

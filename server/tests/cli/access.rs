@@ -64,6 +64,7 @@ fn every_route_needs_a_token_and_each_role_has_only_its_rights() {
             ("POST", "/tokens") => ("", r#"{"name": "", "role": "operator"}"#),
             ("DELETE", "/tokens") => ("?name=1", ""),
             ("POST", "/ingest") => ("?source=a&position=0", ""),
+            ("POST", "/ingest/held") => ("", r#"{"source": "1", "process": "", "days": [], "records": 0}"#),
             ("GET", "/values") => ("?field=logger", ""),
             ("GET", "/compare") => ("?instance=1&with=2", ""),
             ("GET" | "DELETE", _) => ("", ""),

@@ -25,7 +25,7 @@ fn assert_masked(server: &Server, copies: usize) {
     for route in [
         "logs",
         "patterns",
-        "problems",
+        "problems?instance=run",
         "values?field=mdc.db.password",
         "export?format=text",
         "instances/run/timeline",

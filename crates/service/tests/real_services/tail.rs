@@ -119,3 +119,25 @@ async fn a_run_that_is_registered_after_its_lines_have_passed_gets_each_once() {
     assert_eq!(seen, Vec::from_iter(0..600));
     service.stop().await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_secret_from_kafka_is_masked_in_the_tail() {
+    let (topic, store) = (Topic::new().await, hbase_store(&new_name()));
+    let service = serve(&store, topic.settings()).await;
+    let mut tail = service.tail(ME, TailRequest::default()).await.unwrap();
+    assert!(matches!(tail.next().await.unwrap(), TailMessage::History { .. }));
+    let sources = async || service.sources(ME).await.unwrap().len() == PARTITIONS as usize;
+    eventually("the tail has found the partitions' ends", sources).await;
+
+    let producer: BaseProducer = client().create().unwrap();
+    producer.send(BaseRecord::to(&topic.name).key("tm").payload("-Dlogvane.token=hunter2")).unwrap();
+    producer.flush(Duration::from_secs(30)).unwrap();
+    let shown = loop {
+        match tail.next().await.unwrap() {
+            TailMessage::Records { mut records, .. } if !records.is_empty() => break records.remove(0),
+            _ => {}
+        }
+    };
+    assert_eq!(shown.message, "-Dlogvane.token=******");
+    service.stop().await;
+}

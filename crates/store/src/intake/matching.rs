@@ -79,12 +79,14 @@ pub fn repeats_among(
     let mut pairs = Vec::new();
     for (file, lines) in files {
         let candidates = senders.iter().filter(|(sender, _)| may_share_a_host(file, sender));
-        let mut scores =
-            Vec::from_iter(candidates.map(|(sender, sent)| (matches(lines, sent).len(), sent.len(), sender)));
+        let mut scores = Vec::from_iter(
+            candidates
+                .map(|(sender, sent)| (matches(lines, sent).len(), most_in_common(lines, sent), sender)),
+        );
         scores.sort_unstable();
         // Names can be alike by chance. One process agrees with itself on most lines, and more than any other does.
-        if let Some((score, sent, sender)) = scores.pop()
-            && 2 * score >= sent.min(lines.len())
+        if let Some((score, most, sender)) = scores.pop()
+            && 2 * score >= most
             && scores.last().is_none_or(|(second, ..)| *second < score)
         {
             pairs.push((Reverse(score), file, sender.clone()));
@@ -99,6 +101,16 @@ pub fn repeats_among(
         *sent = (0..sent.len()).filter(|index| !taken.contains(index)).map(|index| sent[index]).collect();
     }
     repeats
+}
+
+/// How many lines the one with fewer has, in the time that both have reached.
+fn most_in_common(file: &[Line], sent: &[Line]) -> usize {
+    let lines_within = |lines: &[Line], other: &[Line]| {
+        let times = || other.iter().map(|line| line.time);
+        let span = times().min()..=times().max();
+        lines.iter().filter(|line| span.contains(&Some(line.time))).count()
+    };
+    lines_within(file, sent).min(lines_within(sent, file))
 }
 
 /// A collector may run outside the container that the sender runs in, whose name the file then has.

@@ -6,6 +6,7 @@ pub mod fixtures;
 pub mod frozen;
 pub mod model;
 pub mod reading;
+pub mod repeats;
 pub mod search;
 pub mod templates;
 
@@ -36,6 +37,7 @@ macro_rules! contract_tests {
             reading::a_wordings_count_is_that_of_its_search,
             reading::a_search_that_pauses_misses_and_repeats_nothing,
             reading::any_search_can_be_cancelled,
+            repeats::a_line_by_two_routes_is_read_as_often_as_either_has_it,
             search::search_gives_what_a_naive_scan_gives,
             templates::the_skip_never_hides_a_match
         );

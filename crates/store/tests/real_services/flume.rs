@@ -176,3 +176,15 @@ fn a_long_search_pauses_and_wordings_are_counted_up_to_a_limit() {
     let total: u64 = wordings(100_000).usages.values().map(|usage| usage.levels.total()).sum();
     assert_eq!((total, wordings(100_000).at_least, wordings(100).at_least), (30_000, false, true));
 }
+
+#[test]
+fn a_rows_secret_is_neither_shown_nor_found() {
+    let store = store_over(vec![row(format!("run.1.{MILLIS}.1.0"), "open x://app:hunter2@db")]);
+    let shown = |store: &Store, text| {
+        let matcher = Arc::new(Matcher::new(&query::parse(text).unwrap()).unwrap());
+        let found = read_all(store, &Search { matcher, ..node(store, "run", "1") }, Order::Asc, 10);
+        Vec::from_iter(found.into_iter().map(|record| record.message))
+    };
+    assert_eq!(shown(&store, "open"), ["open x://app:******@db"]);
+    assert_eq!(shown(&store, "hunter"), [""; 0]);
+}
