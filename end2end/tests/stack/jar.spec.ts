@@ -213,6 +213,26 @@ test("a node of the job that sets where itself can be switched", async () => {
   });
 });
 
+for (const cluster of clusters) {
+  test(`${cluster}: a pulled file fills the holes that the jar left, and repeats no line`, async () => {
+    const name = `${cluster}-taskmanager-1`;
+    const file = readFileSync(join(setting("LOGVANE_STACK_DIR"), "logs", name, `${name}.log`), "utf8");
+    const written = [...file.matchAll(/^(\S+) ([\d:]+),(\d{3}) .* - (Booked order .*)\n/gm)]
+      .map(([, day, clock, millis, message]) => `${day}T${clock}.${millis}Z ${message}`)
+      .slice(-2000);
+    expect(written.length).toBeGreaterThan(10);
+
+    const pull = `clusters/${cluster}/processes/${name}/files/${name}.log/pull`;
+    await api(pull, { method: "POST" });
+    await eventually.poll(async () => (await api<{ state: { is: string } }>(pull)).state.is, often).toBe("done");
+    const since = written.toSorted()[0]?.split(" ")[0];
+    const { records } = await api<{ records: Line[] }>(`logs?q="Booked order"&order=asc&limit=10000&since=${since}`);
+    const stored = records.filter(({ time, message }) => written.includes(`${time} ${message}`));
+    expect(stored.map(({ time, message }) => `${time} ${message}`).sort()).toEqual(written.sort());
+    expect(stored.some((line) => line.process?.endsWith(`/${name}/${name}.log`)), "some came from the jar").toBe(true);
+  });
+}
+
 test("a switch leaves the twin alone, and holds on TaskManagers that replace killed ones", async () => {
   const [job = "", twin = ""] = exampleJobs("north", "orders");
   const node = await findNode(job, named("parse"));

@@ -72,7 +72,7 @@ pub fn a_line_by_two_routes_is_read_as_often_as_either_has_it(engine: Arc<dyn En
                 expected.entry(line).and_modify(|most| *most = count.max(*most)).or_insert(count);
             }
             let found = read_all(&store, &everything(&store), Order::Asc, 1000);
-            assert_eq!(count(&store, &everything(&store)), found.len() as u64);
+            assert_eq!(count(&store, &everything(&store)), found.len());
             assert_eq!(
                 counted(found.into_iter().map(|record| (record.time.millis(), record.message))),
                 expected
