@@ -86,3 +86,19 @@ fn what_was_stored_with_its_secrets_is_masked_as_it_is_read() {
     assert_masked(&server, 1);
     assert!(server.get("deploys/other").to_string().contains("x://app:******@db"));
 }
+
+#[test]
+fn a_chain_that_is_named_after_its_url_shows_no_secret_and_keeps_its_lines() {
+    let (folder, job) = (Folder::new(), "a".repeat(32));
+    let server = folder.serve(&[]);
+    let line =
+        format!("2020-01-01 00:00:00,000 INFO  [Sink: x://app:{SECRET}@db (1/1)#0] [{job}] a.B [] - m\n");
+    stored(&server, "", "text/plain", line);
+    for route in ["logs".into(), format!("instances/{job}"), format!("instances/{job}/counts")] {
+        assert!(!server.get(&route).to_string().contains("hunter"), "{route}");
+    }
+    assert_eq!(
+        field(&records(&server, &format!("instance={job}&node=Sink:+x://app:******@db")), "message"),
+        ["m"]
+    );
+}

@@ -3,10 +3,7 @@
 use std::io::{self, Write};
 
 use logvane_model::{Owner, Place, RecordId, SourceId, Time};
-use logvane_parse::{
-    Event, Secrets,
-    secrets::{mask, mask_field},
-};
+use logvane_parse::{Event, Secrets, secrets::mask_field};
 use logvane_store::{FileCheckpoint, Result, StoreError};
 
 use super::{Outlet, Placed};
@@ -53,7 +50,7 @@ impl<W: Write> Printer<W> {
         text(out, "level", site.level.map_or("", |level| level.name()));
         text(out, "instance", instance);
         text(out, "job", origin.job);
-        text(out, "chain", chain);
+        text(out, "chain", &self.secrets.treat(chain));
         text(out, "node", node);
         number(out, "subtask", origin.subtask);
         number(out, "attempt", origin.attempt);
@@ -61,7 +58,7 @@ impl<W: Write> Printer<W> {
         text(out, "host", origin.host);
         text(out, "container", origin.container);
         text(out, "stream", origin.stdio.map_or("", |stdio| stdio.name()));
-        text(out, "thread", origin.thread);
+        text(out, "thread", &self.secrets.treat(origin.thread));
         text(out, "logger", site.logger);
         number(out, "line", site.line);
         for (index, (key, value)) in origin.mdc.iter().enumerate() {
@@ -71,7 +68,7 @@ impl<W: Write> Printer<W> {
             quote(out, &if masks { mask_field(key, value) } else { (*value).into() });
         }
         push(out, [if origin.mdc.is_empty() { "" } else { "}" }, r#","message":"#]);
-        quote(out, &if masks { mask(event.message) } else { event.message.into() });
+        quote(out, &self.secrets.treat(event.message));
         push(out, ["}\n"]);
     }
 

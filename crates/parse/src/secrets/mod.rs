@@ -70,6 +70,12 @@ pub enum Secrets {
     Keep,
 }
 
+impl Secrets {
+    pub fn treat(self, text: &str) -> Cow<'_, str> {
+        if self == Self::Mask { mask(text) } else { text.into() }
+    }
+}
+
 /// `text` with the value of each secret replaced by [`MASK`].
 pub fn mask(text: &str) -> Cow<'_, str> {
     let (mut masked, mut copied, mut read) = (String::new(), 0, 0);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use logvane_flink::{Plan, Vertex, operators_in_name};
 use logvane_model::{BUILD_NODE, Edge, Graph, GraphOrigin, Node, Place};
+use logvane_parse::Secrets;
 use logvane_store::Directory;
 
 use crate::facts::RunGraph;
@@ -31,7 +32,10 @@ pub fn registered(RunGraph { nodes, edges, .. }: RunGraph, logged: &WhereNodes) 
 }
 
 /// The chains that a job's lines name, for a job whose plan is not known.
-pub fn plan_from_logs<'a>(directories: impl Iterator<Item = &'a Directory> + Clone) -> Plan {
+pub fn plan_from_logs<'a>(
+    directories: impl Iterator<Item = &'a Directory> + Clone,
+    secrets: Secrets,
+) -> Plan {
     let names: BTreeMap<_, _> = directories.clone().flat_map(|directory| &directory.vertex_names).collect();
     let places = BTreeSet::from_iter(directories.flat_map(|directory| &directory.places));
     let mut chains = BTreeMap::new();
@@ -43,9 +47,9 @@ pub fn plan_from_logs<'a>(directories: impl Iterator<Item = &'a Directory> + Clo
         };
     }
     let vertex = |(id, name): (&String, &String)| Vertex {
-        id: id.clone(),
-        name: name.clone(),
-        operators: operators_in_name(name),
+        id: secrets.treat(id).into(),
+        name: secrets.treat(name).into(),
+        operators: operators_in_name(&secrets.treat(name)),
         ..Vertex::default()
     };
     let mut vertices: Vec<_> = chains.into_iter().map(vertex).collect();

@@ -7,7 +7,8 @@ use logvane_flink::Plan;
 use logvane_model::{
     BUILD_NODE, Chain, Error, Graph, GraphOrigin, Notice, Owner, Place, Reason, Record, Result, Stream,
 };
-use logvane_store::{Directory, FactKey, OwnerScope, Store};
+use logvane_parse::Secrets;
+use logvane_store::{Destination, Directory, FactKey, OwnerScope, Store};
 
 use super::{
     Entry,
@@ -73,6 +74,7 @@ impl Placement {
             registered: None,
             chain_ids: HashMap::new(),
             nodes: HashMap::new(),
+            secrets: store.secrets(),
             node_names: HashMap::new(),
         };
         let mut plan = Plan::default();
@@ -90,6 +92,7 @@ impl Placement {
                     let owners = placement.directories.iter().zip(&entry.owners);
                     drawing::plan_from_logs(
                         owners.filter(|(_, (_, of))| *of == job).map(|(directory, _)| directory),
+                        store.secrets(),
                     )
                 }
             };
@@ -151,7 +154,9 @@ impl Placement {
                     chain.as_ref().zip(*operator).map(|(chain, operator)| format!("{chain}.{operator}"));
                 Spot { chain, node: node.filter(|node| self.nodes.contains_key(node)) }
             }
-            Place::Task(_) => Spot { chain: chain_called(place.clone()), node: None },
+            Place::Task(name) => {
+                Spot { chain: chain_called(Place::Task(self.secrets.treat(name).into())), node: None }
+            }
             Place::Nowhere => Spot::default(),
         })
     }
@@ -304,7 +309,8 @@ impl Placement {
         for directory in &self.directories {
             for place in &directory.places {
                 if let Place::Node(node) = place {
-                    let tasks = directory.node_tasks.get(node).cloned().unwrap_or_default();
+                    let tasks = directory.node_tasks.get(node).into_iter().flatten();
+                    let tasks = tasks.map(|task| self.secrets.treat(task).into()).collect();
                     nodes.insert(self.where_id(&directory.owner, node), tasks);
                 }
             }

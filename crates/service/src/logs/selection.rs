@@ -13,7 +13,7 @@ use logvane_model::{
     Result, Searched, Stream, Time, limits,
     query::{self, Comparison, Expr, NumberField, Pattern, TextField},
 };
-use logvane_store::{Cancel, Found, Hit, Matcher, OwnerScope, Search};
+use logvane_store::{Cancel, Destination, Found, Hit, Matcher, OwnerScope, Search};
 
 use crate::{
     Core,
@@ -189,7 +189,7 @@ impl Selection {
                 (Owner::Run(run), Place::Node(node)) => {
                     (record.instance, record.node) = (Some(run.clone()), Some(node.clone()));
                 }
-                (_, Place::Task(name)) => record.chain = Some(name.clone()),
+                (_, Place::Task(name)) => record.chain = Some(self.core.store.secrets().treat(name).into()),
                 _ => {}
             }
             if self.highlight {
