@@ -28,6 +28,8 @@ pub struct Placement {
     registered: Option<Graph>,
     /// By job and by what a line calls the chain. `None` where two chains share the name.
     chain_ids: HashMap<(Option<String>, Place), Option<String>>,
+    /// A chain's name can have a secret, which its stream keeps, since the name is in its blocks' keys.
+    secrets: Secrets,
     /// Each node's chain.
     nodes: HashMap<String, Option<String>>,
     node_names: HashMap<String, String>,
