@@ -1,7 +1,7 @@
 //! The panel's lines, grouped by their level and wording.
 
 use leptos::prelude::*;
-use logvane_model::{Level, LogFilter, Notice, Pattern, PatternList, query};
+use logvane_model::{Level, LogFilter, Pattern, PatternList, query};
 
 use crate::{
     address::Key,
@@ -77,10 +77,7 @@ fn table(list: &PatternList, rows: RwSignal<usize>) -> AnyView {
     });
     let unlisted =
         (list.unlisted > 0).then(|| banner(Tone::Note, "", t.unlisted(&t.lines(list.unlisted, false))));
-    // The panel already shows the other notices.
-    let outliers = list.notices.iter().filter(|notice| matches!(notice, Notice::Outliers { .. }));
-    let outliers = outliers.map(|notice| banner(Tone::Note, "", t.notice(notice))).collect_view();
-    view! { {outliers} {unlisted} <ul aria-label=t.patterns()>{drawn}</ul> {more} }.into_any()
+    view! { {unlisted} <ul aria-label=t.patterns()>{drawn}</ul> {more} }.into_any()
 }
 
 fn row(pattern: &Pattern, list: &PatternList) -> AnyView {

@@ -6,7 +6,7 @@ translations! {
     only_this_pattern: "Show only these lines", "只看这类日志";
     hide_pattern: "Hide these lines", "隐藏这类日志";
     cannot_hide: "The search cannot hold more. Show only one pattern, or narrow it another way.", "搜索内容已达长度上限，请改为只看某一类日志，或用其他条件缩小范围。";
-    syntax_whole: "This value, and no longer one", "完整匹配这个值";
+    syntax_whole: "This value, but not a longer one", "完整匹配这个值";
     more_patterns(count: usize): "Show more patterns ({count})", "显示更多模式（{count}）";
     unlisted(lines: &str): "Rarer patterns hold another {lines}. Hide the common ones or narrow the search to see them.",
         "另有 {lines}属于更少见的模式。隐藏常见模式或缩小搜索范围后即可看到。";

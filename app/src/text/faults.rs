@@ -29,7 +29,7 @@ translations! {
         "日志中没有标明这个算子，以下是它所在算子链的日志：{chain}";
     silent_side(instance: &str): "{instance} has no lines, so all that the other says seems to differ.",
         "{instance} 没有任何日志，因此另一个实例的所有内容都会显示为差异。";
-    outliers(lines: &str, dates: &str): "Left off the time scale, as far from the rest: {lines} dated {dates}.",
+    outliers(lines: &str, dates: &str): "The time scale leaves out {lines} dated {dates}, far from the rest.",
         "有 {lines}日志的时间为 {dates}，与其余日志相距过远，未计入时间轴。";
     shared_job_id(job: &str): "Several clusters ran job {job}. Lines that name no cluster are under that bare id.",
         "多个集群运行过作业 {job}，未标明集群的日志归在这个作业 ID 下。";

@@ -182,6 +182,6 @@ test("what the panel selects is exported as text or JSON lines", async ({ dashbo
     return [download.suggestedFilename(), ...readFileSync(await download.path(), "utf8").trimEnd().split("\n")];
   };
   const [name, first, ...rest] = await exported("Export as text");
-  expect([name, first, rest.length]).toEqual(["logvane-good-2.log", "2026-03-01 10:00:00.001 WARN  [2 #0] Retry  Retry 0", 10]);
+  expect([name, first, rest.length]).toEqual(["logvane-good-2.log", "2026-03-01 18:00:00.001+08:00 WARN  [pay #0] Retry  Retry 0", 10]);
   expect(JSON.parse((await exported("Export as JSON lines")).at(-1) ?? "")).toMatchObject({ message: "Retry 900" });
 });

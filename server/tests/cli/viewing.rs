@@ -35,7 +35,7 @@ fn an_export_has_every_record_in_order_past_a_page() {
     let text = export("instance=run&level=error&until=2020-01-01T00:00:11Z").1;
     assert_eq!(
         text,
-        "2020-01-01 00:00:00.000 ERROR [1 #0] Job  行 0\n2020-01-01 00:00:10.000 ERROR [1 #0] Job  行 10\n"
+        "2020-01-01 00:00:00.000+00:00 ERROR [1 #0] Job  行 0\n2020-01-01 00:00:10.000+00:00 ERROR [1 #0] Job  行 10\n"
     );
     assert_eq!(export("since=2030-01-01"), (200, String::new()));
     assert_eq!([export("q=(").0, export("format=csv").0, export("instance=none").0], [400, 400, 404]);

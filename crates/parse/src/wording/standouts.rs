@@ -13,6 +13,9 @@ use super::{Group, Token, tokens};
 const FEW_WORDS: usize = 12;
 /// It also does if each of two logs has this many, and none of the other's.
 const LEAST_REPLACED_WORDS: usize = 4;
+/// With more words than this in a place, a log must have so many lines for each before it can lack one.
+const VERY_FEW_WORDS: u64 = 4;
+const LINES_TO_MEET_A_WORD: u64 = 8;
 /// A word is rare if another in its place has this many times its lines.
 const RARE_TIMES: u64 = 20;
 /// A word's share of a pattern's lines has changed if it is this many times as large in one log.
@@ -100,12 +103,7 @@ impl<'a> Place<'a> {
     fn changed_words(&self) -> impl Iterator<Item = (&'a str, &Uses)> {
         let totals = [0, 1].map(|log| self.counts(log).sum::<u64>());
         let holds_outcomes = self.holds_outcomes();
-        // A short log lacks words by chance, unless it has stopped meeting new ones.
-        let is_long_enough = [0, 1].map(|log| {
-            totals[log] > 0
-                && (2 * totals[log] >= totals[1 - log]
-                    || said_once(self.counts(log)) * RARE_TIMES <= totals[log])
-        });
+        let is_long_enough = [0, 1].map(|log| self.has_met_its_words(totals[log], totals[1 - log]));
         let has_more = move |lines: [u64; 2], log: usize, other: usize| {
             let share = |of: usize, by: usize| u128::from(lines[of]) * u128::from(totals[by]);
             let dominates = lines[log] >= LEAST_DOMINANT_LINES && 3 * lines[log] >= totals[log];
@@ -117,9 +115,16 @@ impl<'a> Place<'a> {
         words.filter(move |(_, uses)| has_more(uses.lines, 0, 1) || has_more(uses.lines, 1, 0))
     }
 
+    /// A short log lacks words by chance, as it does some of ten cities. Of very few words it seldom does.
+    fn has_met_its_words(&self, lines: u64, other_lines: u64) -> bool {
+        let words = self.words.len() as u64;
+        let is_enough_for_few = lines > 0 && (lines >= 2 * words || 2 * lines >= other_lines);
+        if words <= VERY_FEW_WORDS { is_enough_for_few } else { lines >= LINES_TO_MEET_A_WORD * words }
+    }
+
     fn holds_outcomes(&self) -> bool {
         let in_both_logs = || self.words.values().map(|uses| uses.lines[0] + uses.lines[1]);
-        let come_again = 3 * said_once(in_both_logs()) <= in_both_logs().sum();
+        let come_again = 3 * in_both_logs().filter(|lines| *lines == 1).sum::<u64>() <= in_both_logs().sum();
         let [first, second] = [0, 1].map(|log| self.counts(log).count());
         let are_replaced = first + second == self.words.len() && first.min(second) >= LEAST_REPLACED_WORDS;
         self.words.len() <= FEW_WORDS && come_again && !are_replaced
@@ -129,8 +134,4 @@ impl<'a> Place<'a> {
     fn counts(&self, log: usize) -> impl Iterator<Item = u64> {
         self.words.values().map(move |uses| uses.lines[log]).filter(|lines| *lines > 0)
     }
-}
-
-fn said_once(counts: impl Iterator<Item = u64>) -> u64 {
-    counts.filter(|lines| *lines == 1).sum()
 }

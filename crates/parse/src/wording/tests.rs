@@ -98,10 +98,11 @@ fn a_changed_outcome_stands_out_and_changed_names_do_not() {
     );
     assert_eq!(changed(&[said("paid sent", [900, 900]), said("lost", [400, 9])]), "lost");
     assert_eq!(changed(&[said(NAMES, [50, 50]), said("null", [400, 0])]), "null");
-    // Names, some or all of them others; a log too short to have every city; a statement that is new as a whole.
+    // Names, some or all of them others; logs too short to have every city; a statement that is new as a whole.
     assert_eq!(changed(&[said(NAMES, [50, 50]), said("zed", [50, 0])]), "");
     assert_eq!(changed(&[said("ann bo cy dee", [50, 0]), said("eli flo gus hal", [0, 50])]), "");
     assert_eq!(changed(&[said("Oslo Rome Lima", [1, 300]), said("Bern Kyiv", [0, 300])]), "");
+    assert_eq!(changed(&[said("Oslo Rome Lima", [2, 2]), said("Bern", [2, 0]), said("Kyiv", [0, 2])]), "");
     assert_eq!(changed(&[said("paid sent held", [900, 0])]), "");
 }
 

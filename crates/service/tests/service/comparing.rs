@@ -1,6 +1,6 @@
 //! Patterns and comparisons never hide a change in what is common.
 
-use logvane_model::{Comparison, ErrorKind, Level, Notice, Trend, query};
+use logvane_model::{Comparison, ErrorKind, Level, Notice, Trend, limits, query};
 use serde_json::json;
 
 use crate::{viewing::*, *};
@@ -65,6 +65,15 @@ async fn other_users_and_the_same_cities_are_no_change() {
     assert_eq!((changes(&comparison), comparison.is_conclusive()), (vec![], true));
     let patterns = setup.service.patterns(ME, searching("a", "")).await.unwrap().patterns;
     assert_eq!(Vec::from_iter(patterns.iter().map(|it| &it.text)), ["user <*> logged in from <*>"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_count_that_was_cut_short_is_not_conclusive() {
+    let setup = Setup::watching(&[]).await;
+    let different = |number: u32| line("run.1", 0, "INFO", &(word(number / 600) + &word(number % 600)));
+    setup.import(&Vec::from_iter((0..=limits::WORDINGS as u32).map(different)));
+    let comparison = setup.service.compare(ME, "run", "run").await.unwrap();
+    assert_eq!((comparison.at_least, comparison.is_conclusive()), (true, false));
 }
 
 #[tokio::test(flavor = "multi_thread")]
