@@ -22,7 +22,7 @@ public final class LogWhileRefused {
       LOG.info("Line {} of {}", number, args[1]);
     }
     Path ownLog = Path.of(System.getProperty("log.file"));
-    while (!Files.readString(ownLog).contains("dev.logvane.Jar")) {
+    while (!Files.readString(ownLog).contains("Cannot send log lines")) {
       Thread.sleep(100);
     }
     try (Admin admin = Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, args[0]))) {

@@ -19,7 +19,7 @@ test("the jar names a refused login, and its lines arrive once Kafka lets it in"
   try {
     const count = (q: string) => server.count({ process: user, q });
     await expect.poll(() => count("logger:refused"), { timeout: 90_000 }).toBe(100);
-    await expect.poll(() => count('logger:dev.logvane.Jar "will keep trying" SaslAuthenticationException')).toBe(1);
+    await expect.poll(() => count('logger:dev.logvane.Jar "will keep trying" "Authentication failed"')).toBe(1);
     expect([await count("logger:dev.logvane.Jar Dropped"), await count("stack-only")]).toEqual([0, 0]);
   } finally {
     jar.stdin.end();

@@ -22,12 +22,15 @@ import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** One record a line, under one key so that they stay in order. The only class that needs kafka-clients. */
 final class KafkaTransport implements Transport {
   /** The producer goes on trying after this, and the courier gets to say why lines are waiting. */
   private static final long RECEIPT_MILLIS = 2000;
+
+  private static final String LOGIN_REFUSED = "Authentication failed; check the appender's credentials";
 
   private final Map<String, Object> settings = new HashMap<>();
   private final String topic;
@@ -38,6 +41,8 @@ final class KafkaTransport implements Transport {
   private final List<Future<?>> receipts = new ArrayList<>();
 
   private Producer<byte[], byte[]> producer;
+  /** Of the present producer. */
+  private boolean hasDelivered;
 
   KafkaTransport(String topic, String key, Map<String, String> overrides) {
     this.topic = topic;
@@ -104,15 +109,21 @@ final class KafkaTransport implements Transport {
   private boolean await(Future<?> receipt) throws IOException, InterruptedException {
     try {
       receipt.get(RECEIPT_MILLIS, TimeUnit.MILLISECONDS);
+      hasDelivered = true;
       return true;
     } catch (ExecutionException e) {
       if (isOfTheLine(e.getCause())) {
         return false;
       }
-      throw new IOException(e.getCause());
+      boolean isTimeout = e.getCause() instanceof RetriableException;
+      throw isTimeout && isLoginRefused() ? new IOException(LOGIN_REFUSED) : new IOException(e.getCause());
     } catch (TimeoutException e) {
-      throw new IOException(
-          loginIsFailing() ? "Authentication fails; check the appender's credentials" : "No broker answers", e);
+      IOException failure = new IOException(isLoginRefused() ? LOGIN_REFUSED : "No broker answers");
+      // A producer that was refused as it asked for its id never asks again, and so never sends.
+      if (!hasDelivered && metric("failed-authentication-total") > 0) {
+        close();
+      }
+      throw failure;
     }
   }
 
@@ -124,11 +135,16 @@ final class KafkaTransport implements Transport {
         || failure instanceof InvalidTimestampException;
   }
 
-  /** A producer that was let in once keeps its lines when it is refused later, and tells only its metrics. */
-  private boolean loginIsFailing() {
+  /** Most refusals reach a sender only as a timeout. */
+  private boolean isLoginRefused() {
+    return metric("failed-authentication-rate") > 0;
+  }
+
+  private double metric(String name) {
     return producer.metrics().values().stream()
-        .filter(metric -> metric.metricName().name().equals("failed-authentication-rate"))
-        .anyMatch(metric -> ((Number) metric.metricValue()).doubleValue() > 0);
+        .filter(metric -> metric.metricName().name().equals(name))
+        .mapToDouble(metric -> ((Number) metric.metricValue()).doubleValue())
+        .sum();
   }
 
   private Future<?> send(byte[] line) {
@@ -146,6 +162,7 @@ final class KafkaTransport implements Transport {
     if (producer != null) {
       producer.close(Duration.ZERO);
       producer = null;
+      hasDelivered = false;
     }
   }
 }
