@@ -3,6 +3,8 @@
 use std::{collections::BTreeMap, net::TcpStream, process::Command};
 
 use hbase_thrift::hbase::{HbaseSyncClient, THbaseSyncClient};
+use logvane_model::{TailMessage, TailRequest};
+use logvane_store::FlumeRows;
 use thrift::{
     protocol::{TBinaryInputProtocol, TBinaryOutputProtocol},
     transport::{TBufferedReadTransport, TBufferedWriteTransport},
@@ -17,6 +19,12 @@ fn gateway() -> impl THbaseSyncClient {
     let socket = TcpStream::connect(address_of("HBASE")).unwrap();
     let input = TBinaryInputProtocol::new(TBufferedReadTransport::new(socket.try_clone().unwrap()), true);
     HbaseSyncClient::new(input, TBinaryOutputProtocol::new(TBufferedWriteTransport::new(socket), true))
+}
+
+fn table_like_flumes() -> String {
+    let (name, families) = (new_name(), gateway().get_column_descriptors(FLUME_TABLE.into()).unwrap());
+    gateway().create_table(name.clone().into(), families.into_values().collect()).unwrap();
+    name
 }
 
 type Rows = Vec<(Vec<u8>, Vec<(Vec<u8>, Vec<u8>)>)>;
@@ -61,9 +69,7 @@ async fn the_table_is_written_byte_for_byte_as_flume_does_and_reads_as_one_log_w
     }
     producer.flush(Duration::from_secs(30)).unwrap();
 
-    let ours = new_name();
-    let families = gateway().get_column_descriptors(FLUME_TABLE.into()).unwrap();
-    gateway().create_table(ours.clone().into(), families.into_values().collect()).unwrap();
+    let ours = table_like_flumes();
     let (blocks, flume_topic) = (new_name(), Some(TOPIC.into()));
     let kafka = KafkaSettings {
         zone_is_given: true,
@@ -99,4 +105,24 @@ async fn the_table_is_written_byte_for_byte_as_flume_does_and_reads_as_one_log_w
         records[0].process.is_none() && records[199].process.is_some(),
         "the first is Flume's row, the last from a block"
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_row_that_is_dated_a_year_ahead_does_not_stop_the_tables_tail() {
+    let store =
+        Arc::new(Store::hbase(&address_of("HBASE"), &new_name(), Some(&table_like_flumes())).unwrap());
+    let write = |number: u64, ahead: i64| {
+        let (time, mut rows) = (Time::now().millis() + ahead, FlumeRows::default());
+        let line = format!("run.1.{time}.1 2027-01-02 10:00:00.000 [main] INFO   demo.Job L:1 -{number}\n");
+        rows.add(&store, line.as_bytes(), number).unwrap();
+        rows.write(&store).unwrap();
+    };
+    write(0, 365 * 86_400_000);
+    let service = Service::new(store.clone());
+    let filter = LogFilter { instance: Some("run".into()), ..LogFilter::default() };
+    let mut tail = service.tail(ME, TailRequest { filter, ..TailRequest::default() }).await.unwrap();
+    tail.next().await.unwrap();
+    write(1, 0);
+    let TailMessage::Records { records, .. } = tail.next().await.unwrap() else { panic!() };
+    assert_eq!(numbers(&records), [1]);
 }
