@@ -56,7 +56,7 @@ test("new lines arrive in view after one that is dated a year ahead", async ({ d
 
 test("rows leave the last minutes as they leave the count", async ({ dashboard, page }) => {
   const [span, now] = [5 * 60_000, Date.now()];
-  await send(server.url, [keyed("moving.1", now - span + 15_000, "INFO", "leaves"), keyed("moving.1", now, "INFO", "stays")]);
+  await send(server.url, [keyed("moving.1", now - span + 25_000, "INFO", "leaves"), keyed("moving.1", now, "INFO", "stays")]);
   await dashboard.open(`${server.url}/instances/moving?since=5m`);
   await expect(dashboard.rows).toHaveText([/leaves/, /stays/]);
   await expect(dashboard.rows).toHaveText([/stays/], { timeout: 60_000 });
