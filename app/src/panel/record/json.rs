@@ -10,7 +10,7 @@ const DEEPEST_INDENT: usize = 24;
 pub fn formatted(message: &str) -> Option<String> {
     let value_at = |(start, _): (usize, &str)| {
         let rest = &message[start..];
-        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        let mut values = serde_json::Deserializer::from_slice(rest.as_bytes()).into_iter::<IgnoredAny>();
         values.next()?.ok()?;
         Some(&rest[..values.byte_offset()]).filter(|json| json.contains('{') && json.contains(':'))
     };
