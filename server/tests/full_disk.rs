@@ -3,7 +3,7 @@
 #[allow(dead_code, reason = "other tests use the rest")]
 mod support;
 
-use std::{fs, process::Command};
+use std::{fs, process::Command, thread, time::Duration};
 
 use rand::{Rng, SeedableRng, distr::Alphanumeric, rngs::StdRng};
 use support::Server;
@@ -30,6 +30,11 @@ fn a_full_disk_pauses_ingest_and_loses_nothing() {
     let (status, message) = send(refused);
     assert!(refused > 0 && status == 503 && message.contains("is full"), "{status} {message}");
     assert_eq!(server.get("count")["count"], refused * LINES);
+    let is_announced = |_| {
+        thread::sleep(Duration::from_millis(100));
+        server.get("overview")["store_warnings"]["disk_full_in_days"] == 1
+    };
+    assert!((0..600).any(is_announced));
 
     fs::remove_file(disk.path().join("ballast")).unwrap();
     assert_eq!([refused - 1, refused, refused + 1].map(|batch| send(batch).0), [200; 3]);

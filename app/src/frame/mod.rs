@@ -1,5 +1,6 @@
 //! What surrounds every page.
 
+mod banners;
 mod help;
 mod jump;
 mod top_bar;
@@ -17,8 +18,7 @@ use crate::{
     navigation::Navigation,
     pages,
     poll::{Polled, poll},
-    text::{Lang, use_lang},
-    widgets::{Tone, banner, error_banner, keyed},
+    widgets::{error_banner, keyed},
 };
 
 const OVERVIEW_PERIOD_MS: u32 = 4000;
@@ -44,7 +44,7 @@ pub fn App(boot: Boot) -> impl IntoView {
     view! {
         <div class="app">
             {(!navigation.is_embedded).then(|| top_bar::top_bar(page))}
-            <main>{banners(overview)} <div class="content">{keyed(drawn, draw)}</div></main>
+            <main>{banners::banners(overview)} <div class="content">{keyed(drawn, draw)}</div></main>
             {jump.view()}
             {help.view()}
         </div>
@@ -61,34 +61,4 @@ pub fn refresh_problem(error: RwSignal<Option<logvane_model::Error>>) -> AnyView
     let overview = use_overview();
     (move || error.get().filter(|error| overview.error.read().as_ref() != Some(error)).map(error_banner))
         .into_any()
-}
-
-fn banners(overview: Polled<Overview>) -> AnyView {
-    let t = use_lang();
-    let is_recording = Memo::new(move |_| overview.value.read().as_ref().is_some_and(|it| it.recording));
-    let trouble = Memo::new(move |_| trouble(overview.value.read().as_ref()?, t));
-    let recording = move || {
-        let detail = view! { {t.recording_detail()} <code>"logvane serve --flink URL"</code> };
-        banner(Tone::Note, t.recording(), detail)
-    };
-    view! {
-        {move || is_recording.get().then(recording)}
-        {move || trouble.get().map(|(tone, title, detail)| banner(tone, title, detail))}
-        {move || overview.error.get().map(error_banner)}
-    }
-    .into_any()
-}
-
-/// Only the worst, since each of these brings about the next.
-fn trouble(overview: &Overview, t: Lang) -> Option<(Tone, &'static str, String)> {
-    if let Some(problem) = &overview.store_problem {
-        Some((Tone::Error, t.store_problem(), problem.clone()))
-    } else if let Some(problem) = &overview.ingest_problem {
-        Some((Tone::Error, t.ingest_problem(), problem.clone()))
-    } else if let Some(waiting) = overview.ingest_behind {
-        Some((Tone::Warning, t.ingest_behind(), t.ingest_behind_detail(&t.lines(waiting, false))))
-    } else {
-        let missed = overview.missed_records;
-        (missed > 0).then(|| (Tone::Warning, t.missed(), t.missed_detail(&t.lines(missed, false))))
-    }
 }

@@ -31,6 +31,7 @@ macro_rules! translations {
     };
 }
 
+mod banners;
 mod common;
 mod compare;
 mod debug;

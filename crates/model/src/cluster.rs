@@ -58,7 +58,48 @@ pub struct Overview {
     pub missed_records: u64,
     /// Why the store cannot be read right now.
     pub store_problem: Option<String>,
+    #[serde(default)]
+    pub store_warnings: StoreWarnings,
     pub clusters: Vec<Cluster>,
+}
+
+/// What someone should see to, though the store answers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct StoreWarnings {
+    /// What `logvane repair` should mend.
+    pub damage: Option<String>,
+    pub held_back: Option<HeldBack>,
+    /// At the present pace the disk is full within this many days. It is said from seven down.
+    pub disk_full_in_days: Option<u32>,
+    /// Today's records alone fill `--max-disk`, so new ones are refused.
+    pub at_max_disk: bool,
+}
+
+impl StoreWarnings {
+    pub const AT_MAX_DISK: &str =
+        "today's logs alone fill --max-disk, so nothing new is stored; raise it, or forget an instance";
+
+    pub fn disk_will_fill(days: u32) -> String {
+        let within = if days <= 1 { "a day".into() } else { format!("{days} days") };
+        format!("at this pace the disk will be full within {within}; free some space, or set --max-disk")
+    }
+}
+
+/// Days that retention would drop if it believed the clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[error(
+    "retention holds back old logs: the clock says {clock}, where {expected} was expected. Set the clock \
+     right before {until}, when they will be dropped; to drop them now, start once with --trust-clock"
+)]
+pub struct HeldBack {
+    pub days: u32,
+    pub clock: Time,
+    /// When the store was last tended, and as long as servers have run since.
+    pub expected: Time,
+    /// When a server that keeps running will believe the clock.
+    pub until: Time,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -16,16 +16,19 @@ mod kept;
 mod logs;
 mod posts;
 mod problems;
+mod retention;
+mod room;
 mod setup;
 mod sources;
 mod tokens;
+mod trusted_time;
 mod upkeep;
 mod vitals;
 
 use std::{sync::Arc, time::Duration};
 
 use logvane_ingest::{Kafka, KafkaSettings, Live, ReadOptions};
-use logvane_model::{ClusterAddress, Error, Result};
+use logvane_model::{ClusterAddress, Error, Reason, Result};
 use logvane_store::{Destination, Store, Tally};
 use parking_lot::Mutex;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -33,6 +36,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 pub use caller::Caller;
 pub use logs::Tail;
 pub use logvane_ingest::{Form, Numbering, Post};
+pub use room::max_disk_from;
 pub use vitals::Vitals;
 
 use crate::{
@@ -43,6 +47,7 @@ use crate::{
     instances::IndexCache,
     kept::Kept,
     logs::ProgressCache,
+    retention::{Keeper, Keeping},
 };
 
 /// What a server does beside answering calls.
@@ -55,6 +60,10 @@ pub struct Duties {
     pub reading: ReadOptions,
     /// Days that are older than this are dropped.
     pub retention: Option<Duration>,
+    /// The oldest days are dropped while the embedded store takes more bytes than this.
+    pub max_disk: Option<u64>,
+    /// Retention believes the clock at this start, however far it has leapt.
+    pub trusts_clock: bool,
     /// The data is a recording.
     pub recording: bool,
 }
@@ -94,6 +103,8 @@ impl Service {
     /// A service that also reads Kafka, watches clusters and keeps the store tidy, until [`Self::stop`].
     pub async fn start(store: Arc<Store>, duties: Duties) -> Result<Self> {
         let service = Self::with(store, &duties);
+        let keeping = Keeping { retention: duties.retention, max_disk: duties.max_disk };
+        let keeper = service.blocking(move |core| Keeper::start(core, keeping, duties.trusts_clock)).await?;
         service.watch_clusters(duties.clusters).await?;
         if let Some(settings) = duties.kafka {
             let start = |core: &Arc<Core>| Kafka::start(settings, core.store.clone(), core.live.clone());
@@ -101,7 +112,8 @@ impl Service {
         }
         service.follow_switches().await?;
         service.keep_probing().await?;
-        service.spawn(service.clone().keep_tidy(duties.retention));
+        service.spawn(service.clone().keep_tidy());
+        service.spawn(service.clone().keep_bounded(keeper));
         Ok(service)
     }
 
@@ -148,7 +160,8 @@ impl Service {
         let core = self.0.clone();
         self.0.tasks.spawn_blocking(move || work(&core)).await.unwrap_or_else(|error| {
             tracing::error!("a store call ended early: {error}");
-            Err(Error::internal("Logvane met a fault of its own; its log has the details"))
+            Err(Error::internal("Logvane met a fault of its own; its log has the details")
+                .because(Reason::OwnFault))
         })
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use logvane_ingest::{Expired, Kafka, KafkaVitals};
-use logvane_model::{Overview, Result, StoreKind, Time};
+use logvane_model::{Overview, Result, StoreKind, StoreWarnings, Time};
 use logvane_store::FactKey;
 
 use crate::{Caller, Core, Right, Service};
@@ -18,12 +18,16 @@ const MISSED_SHOWN_MILLIS: i64 = 7 * 86_400_000;
 pub(crate) struct Probe {
     problem: Option<String>,
     missed_records: u64,
+    pub warnings: StoreWarnings,
+    pub store_bytes: Option<u64>,
 }
 
 pub struct Vitals {
     pub overview: Overview,
     /// Missing without Kafka.
     pub kafka: Option<KafkaVitals>,
+    /// Missing on HBase.
+    pub store_bytes: Option<u64>,
     pub followers: usize,
     /// Those that read messages' text, running or waiting.
     pub searches: usize,
@@ -36,7 +40,8 @@ impl Service {
 
     pub async fn vitals(&self, caller: &Caller) -> Result<Vitals> {
         caller.require(Right::Read)?;
-        let (core, Probe { problem, missed_records }) = (&self.0, self.0.probe.lock().clone());
+        let (core, Probe { problem, missed_records, warnings, store_bytes }) =
+            (&self.0, self.0.probe.lock().clone());
         let topics = core.kafka.lock().as_ref().map(|kafka| kafka.topics().to_vec());
         let kafka = core.kafka.lock().as_ref().map(Kafka::vitals);
         let overview = Overview {
@@ -48,9 +53,16 @@ impl Service {
             ingest_behind: kafka.as_ref().and_then(KafkaVitals::behind),
             missed_records,
             store_problem: problem,
+            store_warnings: StoreWarnings { damage: core.store.damage(), ..warnings },
             clusters: core.clusters.list(),
         };
-        Ok(Vitals { overview, kafka, followers: core.turns.followers(), searches: core.turns.searches() })
+        Ok(Vitals {
+            overview,
+            kafka,
+            store_bytes,
+            followers: core.turns.followers(),
+            searches: core.turns.searches(),
+        })
     }
 
     pub(crate) async fn keep_probing(&self) -> Result<()> {

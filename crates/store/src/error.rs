@@ -1,6 +1,9 @@
-use std::path::PathBuf;
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
-use logvane_model::{Error, ErrorKind};
+use logvane_model::{Error, ErrorKind, Reason};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -16,7 +19,7 @@ pub enum StoreError {
     /// Trying again is safe: every write is idempotent.
     #[error("{0}")]
     Unavailable(String),
-    #[error("{0} is damaged; restore the store from a backup")]
+    #[error("{0} is damaged; stop Logvane and run `logvane repair` on this store")]
     Damaged(String),
     #[error("this is not a batch that this Logvane can read: {0}")]
     BadBatch(&'static str),
@@ -27,18 +30,23 @@ pub enum StoreError {
     Remote(#[from] Error),
 }
 
+impl StoreError {
+    pub(crate) fn on_disk(folder: &Path, error: &io::Error) -> Self {
+        Self::Unavailable(format!("the store in {} failed: {error}", folder.display()))
+    }
+}
+
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
         let kind = match error {
             StoreError::Remote(error) => return error,
-            StoreError::Locked(_) | StoreError::Unavailable(_) | StoreError::Cancelled => {
-                ErrorKind::Unavailable
-            }
-            StoreError::BadBatch(_) => ErrorKind::Invalid,
+            StoreError::Cancelled => return Self::new(ErrorKind::Unavailable, error.to_string()),
+            StoreError::BadBatch(_) => return Self::new(ErrorKind::Invalid, error.to_string()),
+            StoreError::Locked(_) | StoreError::Unavailable(_) => ErrorKind::Unavailable,
             StoreError::NewerFormat(_) | StoreError::Misconfigured(_) | StoreError::Damaged(_) => {
                 ErrorKind::Internal
             }
         };
-        Self::new(kind, error.to_string())
+        Self::new(kind, error.to_string()).because(Reason::StoreFailed).about(&error)
     }
 }

@@ -10,13 +10,16 @@ mod block;
 mod catalog;
 pub mod engine;
 mod error;
+mod expire;
 mod flume;
 mod intake;
 mod merge;
 mod remove;
+pub mod repair;
 mod sealing;
 mod search;
 mod store;
+mod stretches;
 mod writer;
 
 pub use arrival::Arrival;

@@ -3,17 +3,17 @@
 //! Any number of servers may do this at once, beside writers and readers: a merged block is just
 //! another block that holds every record in its range.
 
-use std::{collections::BTreeSet, mem, ops::Range, time::Duration};
+use std::{collections::BTreeSet, mem, time::Duration};
 
-use foldhash::HashMap;
-use logvane_model::{SourceId, Time};
+use logvane_model::Time;
 
 use crate::{
-    BlockBuilder, FactKey, Progress, Result, Rows, Store,
+    BlockBuilder, FactKey, Result, Rows, Store,
     block::{Block, BlockKey, FULL_BYTES, Listed, Part, Summary, hash_of, visible_parts},
     catalog::DayOwner,
     engine::Space,
     remove::Removal,
+    stretches::Stretches,
 };
 
 /// Bodies fetched for one merge.
@@ -48,86 +48,68 @@ impl Store {
     /// One round over the owners and days that may have small blocks, until `stop` says so.
     pub fn merge(&self, rules: &MergeRules, stop: impl Fn() -> bool) -> Result<()> {
         let mut waiting = mem::take(&mut *self.unmerged.lock());
-        // Read before any listing: a block below this point is then sure to be listed.
-        let outcome = self.durable_stretches().and_then(|durable| {
-            for (owner, day) in waiting.clone().into_iter().take_while(|_| !stop()) {
-                if self.merge_owner(owner, day, &durable, rules)? {
-                    waiting.remove(&(owner, day));
-                }
-            }
-            Ok(())
-        });
+        let outcome =
+            if waiting.is_empty() { Ok(Vec::new()) } else { self.merge_round(&waiting, rules, stop) };
+        for settled in outcome.iter().flatten() {
+            waiting.remove(settled);
+        }
         self.unmerged.lock().append(&mut waiting);
-        outcome
+        outcome.map(drop)
     }
 
-    /// For each source, the stretches in which no block is still to come.
-    fn durable_stretches(&self) -> Result<HashMap<SourceId, Vec<Range<u64>>>> {
-        let mut stretches: HashMap<_, Vec<Range<u64>>> = HashMap::default();
-        for Progress { source, from, next, .. } in self.catalog.list(&FactKey::ALL)? {
-            let known = stretches.entry(source).or_default();
-            match known.last_mut().filter(|last| from <= last.end) {
-                Some(last) => last.end = last.end.max(next),
-                None => known.push(from..next),
-            }
-        }
-        Ok(stretches)
-    }
-
-    /// Says whether nothing is left to do there.
-    fn merge_owner(
+    /// Returns the owners and days where nothing is left to do.
+    fn merge_round(
         &self,
-        owner: u64,
-        day: u32,
-        durable: &HashMap<SourceId, Vec<Range<u64>>>,
+        waiting: &BTreeSet<(u64, u32)>,
         rules: &MergeRules,
-    ) -> Result<bool> {
+        stop: impl Fn() -> bool,
+    ) -> Result<Vec<(u64, u32)>> {
         let removal = Removal::last_of(&self.catalog, Removal::ANYTHING)?;
-        let blocks = self.list_owner_blocks(owner, day)?;
-        let mut settled = self.delete_replaced(day, blocks.clone(), rules.grace)?;
-        let mut parts = visible_parts(blocks);
-        parts.reverse();
-        let stretch_of = |part: &Part| {
-            let key = part.block.key;
-            let holds =
-                |stretch: &Range<u64>| stretch.contains(&key.first) && stretch.contains(&key.end.position);
-            durable.get(&key.source)?.iter().position(holds)
-        };
-        let joinable = |a: &Part, b: &Part| {
-            let small = |part: &Part| bytes_of(part) < FULL_BYTES / 2;
-            a.block.key.series() == b.block.key.series() && small(a) && small(b)
-        };
-        let mut due = Vec::new();
-        for neighbours in parts.chunk_by(joinable).filter(|neighbours| neighbours.len() > 1) {
-            settled = false;
-            // HBase may store any subset of a batch, and a merge across a hole would hide the retry.
-            for run in neighbours.chunk_by(|a, b| stretch_of(a).is_some() && stretch_of(a) == stretch_of(b)) {
-                due.extend(groups(run, rules));
+        // Read before any listing: a block below this point is then sure to be listed.
+        let durable = Stretches::read(&self.catalog)?;
+        self.relist_sources(durable.sources(), &removal)?;
+        let (mut work, mut settled) = (Work::default(), Vec::new());
+        for &(owner, day) in waiting.iter().take_while(|_| !stop()) {
+            let blocks = self.list_owner_blocks(owner, day)?;
+            let none_waits = work.find_replaced(blocks.clone(), rules.grace);
+            if work.find_groups(blocks, &durable, rules) && none_waits {
+                settled.push((owner, day));
+            }
+            if work.replaced.len() + work.groups.iter().map(Vec::len).sum::<usize>() >= MOST_PARTS {
+                self.carry_out(mem::take(&mut work), &removal)?;
             }
         }
-        while !due.is_empty() {
-            let (mut bytes, mut parts) = (0, 0);
-            let fits = |group: &&&[Part]| {
-                let has_room = bytes < ROUND_TRIP_BYTES && parts < MOST_PARTS;
-                bytes += group.iter().map(bytes_of).sum::<usize>();
-                parts += group.len();
-                has_room
-            };
-            let together = due.iter().take_while(fits).count();
-            self.join(day, &Vec::from_iter(due.drain(..together)), &removal)?;
+        self.carry_out(work, &removal).map(|()| settled)
+    }
+
+    fn carry_out(&self, Work { replaced, mut groups }: Work, removal_before: &Option<Removal>) -> Result<()> {
+        self.delete_keys(replaced)?;
+        groups.sort_by_key(|parts| parts[0].block.key.day());
+        let (mut together, mut bytes, mut parts) = (Vec::new(), 0, 0);
+        for group in groups {
+            bytes += group.iter().map(bytes_of).sum::<usize>();
+            parts += group.len();
+            together.push(group);
+            if bytes >= ROUND_TRIP_BYTES || parts >= MOST_PARTS {
+                self.join(&mem::take(&mut together), removal_before)?;
+                (bytes, parts) = (0, 0);
+            }
         }
-        Ok(settled)
+        self.join(&together, removal_before)
     }
 
     /// Stores one block in place of each group of neighbouring parts, which come in the order of their positions.
-    fn join(&self, day: u32, groups: &[&[Part]], removal_before: &Option<Removal>) -> Result<()> {
-        let _no_marking = self.intake.marking.read();
-        let keys: Vec<_> = groups.iter().copied().flatten().map(|part| part.block.key.to_bytes()).collect();
-        let mut bodies = self.engine.bodies(Space::Day(day), &keys)?.into_iter();
-        // A body that is gone was merged by another server. A damaged one stays, and is reported.
-        let blocks =
-            groups.iter().filter_map(|parts| joined(parts, bodies.by_ref().take(parts.len()).collect()));
-        self.store_rewritten(blocks.collect(), removal_before)
+    fn join(&self, groups: &[Vec<Part>], removal_before: &Option<Removal>) -> Result<()> {
+        let (_no_marking, mut blocks) = (self.intake.marking.read(), Vec::new());
+        for groups in groups.chunk_by(|a, b| a[0].block.key.day() == b[0].block.key.day()) {
+            let keys = Vec::from_iter(groups.iter().flatten().map(|part| part.block.key.to_bytes()));
+            let mut bodies = self.engine.bodies(Space::Day(groups[0][0].block.key.day()), &keys)?.into_iter();
+            // A body that is gone was merged by another server. A damaged one stays, and is reported.
+            blocks.extend(
+                groups.iter().filter_map(|parts| joined(parts, bodies.by_ref().take(parts.len()).collect())),
+            );
+        }
+        self.store_rewritten(blocks, removal_before)
     }
 
     /// Stores blocks that were made from stored ones, which were read after `removal_before`.
@@ -137,28 +119,47 @@ impl Store {
         if rows.is_empty() {
             return Ok(());
         }
-        self.engine.put(rows)?;
+        self.engine.put_merged(rows)?;
 
         // What was forgotten meanwhile must not come back.
+        if Removal::last_of(&self.catalog, Removal::ANYTHING)? == *removal_before {
+            return Ok(());
+        }
         let subjects = |key: &BlockKey| [key.stream.owner, key.source.0, key.day().into()];
         for subject in BTreeSet::from_iter(keys.iter().flat_map(subjects)) {
             if Removal::last_of(&self.catalog, subject)?
                 .is_some_and(|removal| removal.is_after(removal_before))
             {
-                let forgotten = Vec::from_iter(keys.iter().filter(|key| subjects(key).contains(&subject)));
-                for keys in forgotten.chunk_by(|a, b| a.day() == b.day()) {
-                    self.engine
-                        .delete(Space::Day(keys[0].day()), keys.iter().map(|key| key.to_bytes()).collect())?;
-                }
+                let forgotten =
+                    Vec::from_iter(keys.iter().filter(|key| subjects(key).contains(&subject)).copied());
+                let spaces = Vec::from_iter(forgotten.iter().map(|key| Space::Day(key.day())));
+                self.delete_keys(forgotten)?;
+                self.engine.purge(&spaces)?;
             }
         }
         Ok(())
     }
 
-    /// Deletes blocks that lie strictly inside a merged one. Says whether none has to wait.
-    fn delete_replaced(&self, day: u32, mut blocks: Vec<Listed>, grace: Duration) -> Result<bool> {
+    pub(crate) fn delete_keys(&self, mut keys: Vec<BlockKey>) -> Result<()> {
+        keys.sort_by_key(BlockKey::day);
+        keys.chunk_by(|a, b| a.day() == b.day()).try_for_each(|keys| {
+            self.engine.delete(Space::Day(keys[0].day()), keys.iter().map(|key| key.to_bytes()).collect())
+        })
+    }
+}
+
+/// What is due for several owners, which then share their reads and their durable writes.
+#[derive(Default)]
+struct Work {
+    replaced: Vec<BlockKey>,
+    groups: Vec<Vec<Part>>,
+}
+
+impl Work {
+    /// Adds the blocks that lie strictly inside a merged one. Says whether none has to wait.
+    fn find_replaced(&mut self, mut blocks: Vec<Listed>, grace: Duration) -> bool {
         blocks.sort_unstable_by_key(|block| block.key.series());
-        let (mut doomed, mut none_waits) = (Vec::new(), true);
+        let mut none_waits = true;
         for series in blocks.chunk_by(|a, b| a.key.series() == b.key.series()) {
             let merged: Vec<_> =
                 series.iter().filter(|block| block.summary.is_some_and(|s| s.merged)).collect();
@@ -166,16 +167,32 @@ impl Store {
                 let holders =
                     merged.iter().filter(|outer| outer.key.holds(&block.key) && !block.key.holds(&outer.key));
                 match holders.filter_map(|outer| outer.summary).map(age).max() {
-                    Some(age) if age >= grace => doomed.push(block.key.to_bytes()),
+                    Some(age) if age >= grace => self.replaced.push(block.key),
                     Some(_) => none_waits = false,
                     None => {}
                 }
             }
         }
-        if !doomed.is_empty() {
-            self.engine.delete(Space::Day(day), doomed)?;
+        none_waits
+    }
+
+    /// Adds the groups that are worth joining now. Says whether no small blocks are neighbours.
+    fn find_groups(&mut self, blocks: Vec<Listed>, durable: &Stretches, rules: &MergeRules) -> bool {
+        let mut parts = visible_parts(blocks);
+        parts.reverse();
+        let joinable = |a: &Part, b: &Part| {
+            let small = |part: &Part| bytes_of(part) < FULL_BYTES / 2;
+            a.block.key.series() == b.block.key.series() && small(a) && small(b)
+        };
+        let mut is_settled = true;
+        for neighbours in parts.chunk_by(joinable).filter(|neighbours| neighbours.len() > 1) {
+            is_settled = false;
+            // HBase may store any subset of a batch, and a merge across a hole would hide the retry.
+            for run in neighbours.chunk_by(|a, b| durable.has_together(&a.block.key, &b.block.key)) {
+                self.groups.extend(groups(run, rules).into_iter().map(<[Part]>::to_vec));
+            }
         }
-        Ok(none_waits)
+        is_settled
     }
 }
 

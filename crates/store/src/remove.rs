@@ -1,4 +1,4 @@
-//! Removing records for good: by age, by owner and by source.
+//! Removing records for good: by owner and by source.
 //!
 //! Each removal sweeps, leaves a [`Removal`] mark, and sweeps again. A writer or a merge that
 //! overlaps it is then either swept or sees the mark.
@@ -11,9 +11,12 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Catalog, Fact, FactKey, FileCheckpoint, KnownOwner, Link, Pin, Progress, Result, Rows, Source, Store,
     block::{BlockKey, hash_of},
-    catalog::{DayOwner, Detail, OwnerDetail, ProcessOwner},
-    engine::Space,
+    catalog::{DayOwner, Detail, OwnerDetail, ProcessDay, ProcessOwner, key_of, row_of},
+    engine::{Row, Space},
+    stretches::Hole,
 };
+
+pub(crate) type OwnerDays = BTreeMap<Owner, BTreeSet<u32>>;
 
 /// Says that records of a subject were removed: an owner's hash, a source's id, or a day.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,27 +48,6 @@ impl Removal {
 }
 
 impl Store {
-    /// Drops the days that ended before `cutoff`. Links stay, since an instance can outlive one of its owners.
-    pub fn expire(&self, cutoff: Time) -> Result<()> {
-        let mut expired: BTreeMap<u32, Vec<Owner>> = BTreeMap::new();
-        for DayOwner { day, owner } in self.catalog.list(&FactKey::ALL)? {
-            if day < cutoff.day() {
-                expired.entry(day).or_default().push(owner);
-            }
-        }
-        for (day, owners) in &expired {
-            let prefixes: Vec<_> =
-                owners.iter().map(|owner| BlockKey::owner_prefix(hash_of(owner), *day)).collect();
-            self.engine.drop_day(*day, &prefixes)?;
-            for owner in owners {
-                self.unlist_day(owner, *day)?;
-            }
-            self.mark_removal((*day).into())?;
-            self.engine.drop_day(*day, &prefixes)?;
-        }
-        if expired.is_empty() { Ok(()) } else { self.engine.purge(&[Space::Catalog]) }
-    }
-
     /// Removes all records of these owners, and the links to them. Their sources stay known, so
     /// reading those again does not bring the records back.
     pub fn forget_owners(&self, owners: &[Owner]) -> Result<()> {
@@ -75,8 +57,8 @@ impl Store {
             let sweep =
                 || days.iter().try_for_each(|day| self.delete_blocks(owner, *day, |_| true).map(drop));
             sweep()?;
-            days.iter().try_for_each(|day| self.unlist_day(owner, *day).map(drop))?;
-            self.mark_removal(hash_of(owner))?;
+            self.unlist_days(&[(owner.clone(), days.clone())].into())?;
+            self.mark_removals([hash_of(owner)])?;
             sweep()?;
             spaces.extend(days.iter().copied().map(Space::Day));
         }
@@ -90,18 +72,20 @@ impl Store {
         // These go first: after a crash the file must not pass for stored.
         self.catalog.remove::<FileCheckpoint>(&FactKey::ALL, |checkpoint| checkpoint.source == source)?;
         self.catalog.remove::<Progress>(&group, |_| true)?;
+        self.catalog.remove::<Hole>(&group, |_| true)?;
 
-        let (mut touched, mut emptied) = (Vec::new(), Vec::new());
+        let (mut touched, mut left_empty) = (Vec::new(), OwnerDays::new());
         for DayOwner { day, owner } in self.catalog.list(&FactKey::ALL)? {
             let (deleted, left) = self.delete_blocks(&owner, day, |key| key.source == source)?;
-            if left == 0 && self.unlist_day(&owner, day)? {
-                emptied.push(owner.clone());
+            if left == 0 {
+                left_empty.entry(owner.clone()).or_default().insert(day);
             }
             if deleted > 0 {
                 touched.push((owner, day));
             }
         }
-        self.mark_removal(source.0)?;
+        let emptied = self.unlist_days(&left_empty)?;
+        self.mark_removals([source.0])?;
         for (owner, day) in &touched {
             self.delete_blocks(owner, *day, |key| key.source == source)?;
         }
@@ -111,7 +95,7 @@ impl Store {
         self.remove_links(&emptied)?;
         self.catalog.remove::<Pin>(&group, |_| true)?;
         self.catalog.remove::<Source>(&group, |_| true)?;
-        self.mark_removal(source.0)?;
+        self.mark_removals([source.0])?;
         let days = BTreeSet::from_iter(touched.iter().map(|(_, day)| *day));
         self.engine.purge(&days.into_iter().map(Space::Day).chain([Space::Catalog]).collect::<Vec<_>>())
     }
@@ -133,20 +117,39 @@ impl Store {
         Ok((deleted, blocks.len() - deleted))
     }
 
-    /// Takes a day out of an owner's directory, and the owner too if that was its last.
-    fn unlist_day(&self, owner: &Owner, day: u32) -> Result<bool> {
-        let group = FactKey::of(owner);
-        let directory = self.directory(owner)?;
-        let was_last = directory.days.iter().all(|known| *known == day);
-        if was_last {
-            for process in &directory.processes {
-                self.catalog.remove::<ProcessOwner>(&FactKey::of(process).and(owner), |_| true)?;
+    /// Takes days out of owners' directories. Returns the owners that had no others, and are gone too.
+    pub(crate) fn unlist_days(&self, gone: &OwnerDays) -> Result<Vec<Owner>> {
+        let (mut keys, mut day_keys, mut emptied) = (Vec::new(), Vec::new(), Vec::new());
+        for (owner, days) in gone {
+            let group = FactKey::of(owner);
+            let details = self.catalog.list::<OwnerDetail>(&group)?;
+            let is_kept = |row: &OwnerDetail| matches!(row.detail, Detail::Day(day) if !days.contains(&day));
+            let lives_on = details.iter().any(is_kept);
+            for row in &details {
+                if let (false, Detail::Process(process)) = (lives_on, &row.detail) {
+                    keys.extend(self.process_rows(owner, process)?.into_iter().map(|row| row.key));
+                }
+                if !lives_on || matches!(row.detail, Detail::Day(_)) && !is_kept(row) {
+                    keys.push(key_of(row));
+                }
             }
-            self.catalog.remove::<KnownOwner>(&group, |_| true)?;
+            let process_days = self.catalog.list::<ProcessDay>(&group)?;
+            keys.extend(process_days.iter().filter(|row| days.contains(&row.day)).map(key_of));
+            if !lives_on {
+                keys.push(key_of(&KnownOwner { owner: owner.clone(), since: Time::MIN }));
+                emptied.push(owner.clone());
+            }
+            day_keys.extend(days.iter().map(|day| key_of(&DayOwner { day: *day, owner: owner.clone() })));
         }
-        self.catalog.remove::<OwnerDetail>(&group, |row| was_last || row.detail == Detail::Day(day))?;
-        self.catalog.remove::<DayOwner>(&FactKey::ALL.number(day.into()).and(owner), |_| true)?;
-        Ok(was_last)
+        self.catalog.remove_keys(keys)?;
+        // These go last: after a crash they lead retention here again.
+        self.catalog.remove_keys(day_keys)?;
+        Ok(emptied)
+    }
+
+    /// The rows that lead from a process to an owner.
+    pub(crate) fn process_rows(&self, owner: &Owner, process: &str) -> Result<Vec<Row>> {
+        Ok(self.catalog.list::<ProcessOwner>(&FactKey::of(&process).and(owner))?.iter().map(row_of).collect())
     }
 
     /// Takes out of an owner's directory the places, processes and routes that no block has any more.
@@ -181,12 +184,15 @@ impl Store {
                 && before.contains(row)
                 && !used.contains(&row.detail)
         };
+        let mut keys = Vec::new();
         for row in self.catalog.remove(&FactKey::of(owner), unused)? {
             if let Detail::Process(process) = row.detail {
-                self.catalog.remove::<ProcessOwner>(&FactKey::of(&process).and(owner), |_| true)?;
+                let days = self.catalog.list::<ProcessDay>(&FactKey::of(owner).and(&process))?;
+                keys.extend(days.iter().map(key_of));
+                keys.extend(self.process_rows(owner, &process)?.into_iter().map(|row| row.key));
             }
         }
-        Ok(())
+        self.catalog.remove_keys(keys)
     }
 
     /// Removes the links that start from these owners.
@@ -195,11 +201,12 @@ impl Store {
         self.catalog.remove(&FactKey::ALL, is_gone).map(drop)
     }
 
-    fn mark_removal(&self, subject: u64) -> Result<()> {
+    pub(crate) fn mark_removals(&self, subjects: impl IntoIterator<Item = u64>) -> Result<()> {
         let last = Removal::last_of(&self.catalog, Removal::ANYTHING)?.map_or(0, |removal| removal.number);
         // The clock keeps apart two removals that read the same last number.
         let number = (last + 1).max(Time::now().millis() as u64);
-        self.catalog.put(&Removal { subject, number })?;
+        let marks = subjects.into_iter().map(|subject| row_of(&Removal { subject, number }));
+        self.catalog.put_rows(marks.collect(), false)?;
         self.catalog.put(&Removal { subject: Removal::ANYTHING, number })
     }
 }

@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Catalog, Directory, Engine, Fact, FactKey, KnownOwner, Link, OwnerScope, Result, StoreError,
-    catalog::{DayOwner, Detail, OwnerDetail, ProcessOwner},
-    engine::{Embedded, Gateway, Hbase},
+    catalog::{DayOwner, Detail, OwnerDetail, ProcessOwner, row_of},
+    engine::{Disk, DiskLimit, Embedded, Gateway, Hbase, Space},
+    expire::ListedSources,
     flume::FlumeTable,
     intake::Intake,
 };
@@ -45,6 +46,7 @@ pub struct Store {
     /// The owners and days that may have blocks to merge.
     pub(crate) unmerged: Mutex<BTreeSet<(u64, u32)>>,
     pub(crate) intake: Intake,
+    pub(crate) listed_sources: Mutex<ListedSources>,
 }
 
 impl Store {
@@ -66,15 +68,21 @@ impl Store {
 
     pub fn on(engine: Arc<dyn Engine>) -> Result<Self> {
         let catalog = Arc::new(Catalog::new(engine.clone()));
-        let format = match catalog.get::<Format>(&FactKey::ALL)? {
-            Some(format) if format.version > FORMAT => return Err(StoreError::NewerFormat(format.version)),
-            Some(format) => format,
-            None => {
-                let format = Format { version: FORMAT, id: RandomState::new().hash_one(Time::now()) };
-                catalog.put(&format)?;
-                format
-            }
-        };
+        let mut format = catalog.get::<Format>(&FactKey::ALL)?;
+        if format.is_none() {
+            // Of servers that first start at once, all take the id of the quickest.
+            let id = RandomState::new().hash_one(Time::now());
+            engine.put_if_absent(row_of(&Format { version: FORMAT, id }))?;
+            format = catalog.get(&FactKey::ALL)?;
+        }
+        let format = format.ok_or_else(|| {
+            StoreError::Unavailable(
+                "the store did not keep its first row; check its clock, and try again".into(),
+            )
+        })?;
+        if format.version > FORMAT {
+            return Err(StoreError::NewerFormat(format.version));
+        }
         Ok(Self {
             id: format.id,
             engine,
@@ -82,6 +90,7 @@ impl Store {
             flume: None,
             unmerged: Mutex::default(),
             intake: Intake::default(),
+            listed_sources: Mutex::default(),
         })
     }
 
@@ -97,6 +106,27 @@ impl Store {
     /// Whether other processes can change it while it is open.
     pub fn is_shared(&self) -> bool {
         self.engine.is_shared()
+    }
+
+    /// What is known to be wrong with its files. It does not wait for the engine.
+    pub fn damage(&self) -> Option<String> {
+        self.engine.damage()
+    }
+
+    /// `None` on HBase.
+    pub fn disk(&self) -> Result<Option<Disk>> {
+        self.engine.disk()
+    }
+
+    /// Takes off the disk what has been deleted.
+    pub fn clear_waste(&self) -> Result<()> {
+        let days = self.days()?.into_iter().map(Space::Day);
+        self.engine.purge(&Vec::from_iter(days.chain([Space::Catalog])))
+    }
+
+    /// New records are refused while the limit is reached.
+    pub fn limit_disk(&self, limit: DiskLimit) {
+        self.engine.limit_disk(limit);
     }
 
     /// Every owner with records, and every link between ids. A large Flume table's runs are added

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod contract;
+mod damage;
 
 use std::{path::Path, sync::Arc};
 
@@ -83,17 +84,51 @@ fn merging_frees_the_space_of_small_blocks_and_keeps_their_neighbours() {
 }
 
 #[test]
-fn a_file_of_bodies_that_is_gone_is_reported() {
+fn a_file_of_bodies_that_is_gone_is_said_at_once_and_in_counts() {
+    let folder = TempDir::new().unwrap();
+    write(&Store::embedded(folder.path()).unwrap(), 1, 0, &[Line::new("run", "1", DAY, "lost")]).unwrap();
+    std::fs::remove_file(folder.path().join("store/blocks/000000")).unwrap();
+    let store = Store::embedded(folder.path()).unwrap();
+    assert!(store.damage().unwrap().contains("blocks/000000 is missing"));
+    write(&store, 1, 1, &[Line::new("run", "1", DAY, "lost")]).unwrap();
+    let all = contract::fixtures::everything(&store);
+    let found = store.page(&all, Default::default(), None, 10).unwrap();
+    assert_eq!((found.hits.len(), found.notices.len()), (1, 1), "the old row must not lead to the new body");
+    let tally = store.tally(&all, None, 0).unwrap();
+    assert_eq!((tally.total().total(), tally.notices), (1, found.notices));
+}
+
+#[test]
+fn a_day_costs_no_file_and_few_bytes() {
     let folder = TempDir::new().unwrap();
     let store = Store::embedded(folder.path()).unwrap();
-    write(&store, 1, 0, &[Line::new("run", "1", DAY, "lost"), Line::new("run", "1", 2 * DAY, "kept")])
-        .unwrap();
-    std::fs::remove_dir_all(folder.path().join("store/bodies/day-1")).unwrap();
-    let found = store.page(&contract::fixtures::everything(&store), Default::default(), None, 10).unwrap();
-    assert_eq!((found.hits.len(), found.notices.len()), (1, 1));
-    write(&store, 1, 2, &[Line::new("run", "1", DAY, "lost")]).unwrap();
-    let found = store.page(&contract::fixtures::everything(&store), Default::default(), None, 10).unwrap();
-    assert_eq!((found.hits.len(), found.notices.len()), (2, 1), "the old row must not lead to the new body");
+    let files = damage::files_under(folder.path()).len();
+    write(&store, 1, 0, &Vec::from_iter((0..900).map(|day| Line::new("run", "1", day * DAY, "x")))).unwrap();
+    drop(store);
+    assert!(damage::files_under(folder.path()).len() < files + 10);
+    assert!(bytes_under(folder.path()) < 2_000_000);
+    let store = Store::embedded(folder.path()).unwrap();
+    assert_eq!(all_lines(&store).len(), 900);
+    store.expire(Time::from_millis(899 * DAY)).unwrap();
+    assert_eq!(all_lines(&store).len(), 1);
+    assert!(bytes_under(folder.path()) < 300_000);
+}
+
+#[test]
+fn a_fact_that_is_written_again_and_again_takes_no_more_room() {
+    let folder = TempDir::new().unwrap();
+    let engine = Embedded::open(folder.path()).unwrap();
+    for round in 0..200 {
+        engine
+            .put(vec![Row { space: Space::Catalog, key: vec![1], head: vec![round; 50_000], body: None }])
+            .unwrap();
+        assert!(bytes_under(folder.path()) < 3_000_000);
+    }
+    drop(engine);
+    assert_eq!(
+        Embedded::open(folder.path()).unwrap().head(Space::Catalog, &[1]).unwrap(),
+        Some(vec![199; 50_000])
+    );
 }
 
 #[test]

@@ -69,6 +69,8 @@ pub enum Command {
     Sources(Listing),
     /// Remove an instance or a source for good
     Forget(Forget),
+    /// Check a store, and mend it if it is damaged
+    Repair(Repair),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -88,6 +90,14 @@ pub struct Serve {
     /// Drop logs older than this, such as 30d [default: keep everything]
     #[arg(long, value_name = "AGE", env = "LOGVANE_RETENTION", help_heading = "Store")]
     pub retention: Option<String>,
+
+    /// Drop the oldest days while the embedded store is larger than this, such as 50GB
+    #[arg(long, value_name = "SIZE", env = "LOGVANE_MAX_DISK", help_heading = "Store")]
+    pub max_disk: Option<String>,
+
+    /// Believe the clock, though it is far ahead of when the store was last in use
+    #[arg(long, help_heading = "Store")]
+    pub trust_clock: bool,
 
     #[command(flatten)]
     pub kafka: KafkaOptions,
@@ -163,6 +173,20 @@ pub struct Forget {
     pub target: StoreOrServer,
 }
 
+#[derive(Args)]
+pub struct Repair {
+    /// The data folder, in place of --data
+    #[arg(value_name = "STORE")]
+    pub folder: Option<PathBuf>,
+
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+
+    #[command(flatten)]
+    pub store: StoreChoice,
+}
+
 pub fn definition() -> clap::Command {
     Cli::command()
 }
@@ -176,6 +200,7 @@ pub fn parse() -> Result<Command> {
     if let Some((_, given)) = matches.subcommand() {
         match &mut command {
             Command::Serve(serve) => serve.store.keep_strongest(&mut None, given)?,
+            Command::Repair(repair) => repair.store.keep_strongest(&mut None, given)?,
             Command::Collect(collect) => collect.keep_strongest(given)?,
             Command::Import(Import { target, .. })
             | Command::Logs(Logs { target, .. })

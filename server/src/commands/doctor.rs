@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::Result;
-use logvane_model::{ClusterCheck, Overview, RecipeRequest};
+use logvane_model::{ClusterCheck, Overview, RecipeRequest, StoreWarnings};
 use logvane_service::{Duties, Service};
 use logvane_store::Store;
 
@@ -61,11 +61,16 @@ pub async fn run(options: Doctor) -> Result<ExitCode> {
             format!("{} expired in Kafka before they were read", counted(overview.missed_records, "record"))
         });
         lines.extend(behind.iter().chain(&missed).map(|problem| row("Ingest", problem)));
+        let warnings = &overview.store_warnings;
+        lines.extend(describe_store(warnings).map(|problem| row("Store", &problem)));
         if checks.is_empty() {
             lines.push(row("Clusters", "none; watch one with `logvane serve --flink URL`"));
         }
         lines.extend(checks.iter().flat_map(describe));
-        is_healthy = overview.ingest_problem.is_none() && !checks.iter().any(|check| check.next.is_fault());
+        is_healthy = overview.ingest_problem.is_none()
+            && warnings.damage.is_none()
+            && !warnings.at_max_disk
+            && !checks.iter().any(|check| check.next.is_fault());
     }
     writeln!(io::stdout(), "{}", lines.join("\n"))?;
     Ok(if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -92,6 +97,16 @@ async fn check_without_server(
     let checked = (door.overview().await?, door.checkup().await?);
     service.stop().await;
     Ok(checked)
+}
+
+fn describe_store(warnings: &StoreWarnings) -> impl Iterator<Item = String> {
+    let problems = [
+        warnings.damage.as_ref().map(|damage| format!("{damage}; stop Logvane and run `logvane repair`")),
+        warnings.at_max_disk.then(|| StoreWarnings::AT_MAX_DISK.into()),
+        warnings.held_back.map(|held_back| held_back.to_string()),
+        warnings.disk_full_in_days.map(StoreWarnings::disk_will_fill),
+    ];
+    problems.into_iter().flatten()
 }
 
 fn describe(check: &ClusterCheck) -> [String; 5] {

@@ -11,6 +11,7 @@ mod import;
 mod listings;
 mod logs;
 mod patterns;
+mod repair;
 mod selecting;
 mod serve;
 mod table;
@@ -42,6 +43,7 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Nodes(options) => listings::nodes(options).await?,
         Command::Sources(options) => listings::sources(options).await?,
         Command::Forget(options) => forget::run(options).await?,
+        Command::Repair(options) => repair::run(options).await?,
         Command::Completions { shell } => {
             // The library would panic on a closed pipe.
             let mut script = Vec::new();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use logvane_ingest::KafkaSettings;
 use logvane_model::Time;
-use logvane_service::{Duties, Service};
+use logvane_service::{Duties, Service, max_disk_from};
 
 use crate::{
     cli::Serve,
@@ -14,8 +14,18 @@ use crate::{
 };
 
 pub async fn run(options: Serve) -> Result<()> {
-    let Serve { listening, flink, retention, kafka, keep_flume_table, collect, reading, store: choice } =
-        options;
+    let Serve {
+        listening,
+        flink,
+        retention,
+        max_disk,
+        trust_clock,
+        kafka,
+        keep_flume_table,
+        collect,
+        reading,
+        store: choice,
+    } = options;
     let reading = reading.checked()?;
     let kafka = kafka.settings(&reading)?;
     if let Some(topic) = &keep_flume_table
@@ -23,14 +33,21 @@ pub async fn run(options: Serve) -> Result<()> {
     {
         bail!("--keep-flume-table {topic} needs --flume-table to write to, and --kafka with that --topic");
     }
+    if max_disk.is_some() && choice.hbase.is_some() {
+        bail!(
+            "--max-disk bounds the embedded store, and Logvane cannot measure HBase's disks; use --retention"
+        );
+    }
     let duties = Duties {
         clusters: flink.addresses()?,
         kafka: kafka.map(|kafka| KafkaSettings { flume_topic: keep_flume_table, ..kafka }),
         retention: retention.as_deref().map(retention_from).transpose()?,
+        max_disk: max_disk.as_deref().map(max_disk_from).transpose()?,
+        trusts_clock: trust_clock,
         reading: reading.clone(),
         recording: false,
     };
-    let listener = Listener::bind(&listening).await?;
+    let listener = Listener::bind(&listening).await?.for_store(&choice)?;
     let store = match door::open(&choice, Missing::Create).await? {
         Opened::Here(store) => store,
         Opened::Served { url, .. } => {

@@ -50,11 +50,24 @@ pub async fn serve(
     State((requests, service)): State<(Arc<Requests>, Service)>,
     Extension(caller): Extension<Caller>,
 ) -> Result<Response, Failure> {
-    let Vitals { overview, kafka, followers, searches } = service.vitals(&caller).await?;
+    let Vitals { overview, kafka, store_bytes, followers, searches } = service.vitals(&caller).await?;
     let mut registry = Registry::with_prefix("logvane");
     registry.register("request_seconds", "How long requests took", requests.0.clone());
     let mut gauge = |name, help, value: u64| registry.register(name, help, ConstGauge::new(value as i64));
     gauge("store_up", "Whether the store answers", overview.store_problem.is_none().into());
+    let warnings = &overview.store_warnings;
+    gauge("store_damaged", "Whether the store needs a repair", warnings.damage.is_some().into());
+    let held_back = warnings.held_back.map_or(0, |held_back| held_back.days);
+    gauge("retention_held_days", "Days kept since the clock has leapt ahead", held_back.into());
+    if let Some(bytes) = store_bytes {
+        gauge("store_bytes", "The size of the embedded store", bytes);
+        gauge("store_at_max_disk", "Whether today's logs alone fill --max-disk", warnings.at_max_disk.into());
+        gauge(
+            "disk_filling",
+            "Whether the disk will be full within a week",
+            warnings.disk_full_in_days.is_some().into(),
+        );
+    }
     gauge("followers", "Open tails", followers as u64);
     gauge("searches", "Searches that run or wait", searches as u64);
     if let Some(kafka) = kafka {

@@ -12,6 +12,7 @@ mod once;
 mod options;
 mod posts;
 mod repair;
+mod retention;
 mod secrets;
 #[path = "../support/mod.rs"]
 mod support;

@@ -3,6 +3,7 @@
 mod directory;
 mod files;
 mod notes;
+mod process_day;
 mod sources;
 
 use std::sync::{
@@ -17,6 +18,7 @@ pub(crate) use directory::{DayOwner, Detail, OwnerDetail, ProcessOwner};
 pub use directory::{Directory, KnownOwner, Link};
 pub use files::{Bookmark, CarriedLine, CarriedText, FileCheckpoint, FileLabels, Framing, OpenRecord, Point};
 pub(crate) use notes::Notes;
+pub(crate) use process_day::ProcessDay;
 pub use sources::{Pin, Progress, Source, SourceKind};
 
 use crate::{
@@ -107,9 +109,29 @@ impl Catalog {
                 facts.push(fact);
             }
         }
-        self.engine.delete(Space::Catalog, keys)?;
-        self.note_change();
+        self.remove_keys(keys)?;
         Ok(facts)
+    }
+
+    /// Removes facts of any kinds with one write.
+    pub(crate) fn remove_keys(&self, keys: Vec<Vec<u8>>) -> Result<()> {
+        if !keys.is_empty() {
+            self.engine.delete(Space::Catalog, keys)?;
+            self.note_change();
+        }
+        Ok(())
+    }
+
+    /// Stores the rows whose keys have none, and says how many those are.
+    pub(crate) fn put_missing(&self, rows: impl IntoIterator<Item = Row>) -> Result<usize> {
+        let mut missing = Vec::new();
+        for row in rows {
+            if self.engine.head(Space::Catalog, &row.key)?.is_none() {
+                missing.push(row);
+            }
+        }
+        let count = missing.len();
+        self.put_rows(missing, true).map(|()| count)
     }
 
     /// Grows whenever this process changes a [`Fact::CACHED`] fact.
@@ -148,5 +170,9 @@ impl Catalog {
 
 pub(crate) fn row_of<F: Fact>(fact: &F) -> Row {
     let head = serde_json::to_vec(fact).expect("a fact is plain data with text keys");
-    Row { space: Space::Catalog, key: fact.key().bytes::<F>(), head, body: None }
+    Row { space: Space::Catalog, key: key_of(fact), head, body: None }
+}
+
+pub(crate) fn key_of<F: Fact>(fact: &F) -> Vec<u8> {
+    fact.key().bytes::<F>()
 }

@@ -118,6 +118,23 @@ impl Engine for Hbase {
         }))
     }
 
+    fn put_if_absent(&self, row: Row) -> Result<()> {
+        let (key, cell) =
+            (row_key(row.space, &row.key), Mutation::new(false, Vec::from(HEAD), row.head, true));
+        // An empty value stands for no cell.
+        let put = |client: &mut super::connection::Client| {
+            client.check_and_put(
+                self.name(),
+                key.clone(),
+                HEAD.into(),
+                Vec::new(),
+                cell.clone(),
+                BTreeMap::new(),
+            )
+        };
+        self.gateway.call(put).map(drop)
+    }
+
     fn scan(&self, space: Space, keys: Range<Vec<u8>>) -> Result<Vec<Entry>> {
         let (start, stop) = (row_key(space, &keys.start), row_key(space, &keys.end));
         self.heads(Scan { start, stop, ..Scan::default() })

@@ -5,7 +5,7 @@ mod embedded;
 pub(crate) mod gateway;
 mod hbase;
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 pub use connection::GatewayOptions;
 pub use embedded::Embedded;
@@ -35,9 +35,45 @@ pub struct Row {
 /// A key and its head.
 pub type Entry = (Vec<u8>, Vec<u8>);
 
+/// What an engine takes of this machine's disk.
+#[derive(Clone, Debug, Default)]
+pub struct Disk {
+    pub bytes: u64,
+    /// The part of them that deleted rows still take.
+    pub waste: u64,
+    /// How much more fits.
+    pub free: u64,
+    /// The bytes of each day's blocks.
+    pub days: BTreeMap<u32, u64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct DiskLimit {
+    pub bytes: u64,
+    /// Only earlier days are dropped to make room.
+    pub today: u32,
+}
+
+impl DiskLimit {
+    /// Whether the store is too large and has no day left to drop.
+    pub fn is_reached(self, disk: &Disk) -> bool {
+        disk.bytes > self.bytes && disk.days.range(..self.today).next().is_none()
+    }
+}
+
 pub trait Engine: Send + Sync {
     /// Stores rows durably, each one whole. After an error any subset of them may be stored.
     fn put(&self, rows: Vec<Row>) -> Result<()>;
+
+    /// As `put`, for blocks that take the place of others, which no limit on its size should stop.
+    fn put_merged(&self, rows: Vec<Row>) -> Result<()> {
+        self.put(rows)
+    }
+
+    /// Stores a row without a body unless its key has one. Of several processes that try at once, one does.
+    fn put_if_absent(&self, row: Row) -> Result<()> {
+        if self.head(row.space, &row.key)?.is_none() { self.put(vec![row]) } else { Ok(()) }
+    }
 
     /// The rows of a range in key order. It need not be a snapshot.
     fn scan(&self, space: Space, keys: Range<Vec<u8>>) -> Result<Vec<Entry>>;
@@ -67,6 +103,24 @@ pub trait Engine: Send + Sync {
 
     /// Whether other processes can change it while it is open.
     fn is_shared(&self) -> bool;
+
+    /// What it knows to be wrong with its files.
+    fn damage(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether some of a day's heads are known to have lost their bodies.
+    fn is_damaged(&self, _day: u32) -> bool {
+        false
+    }
+
+    /// `None` if its files are elsewhere.
+    fn disk(&self) -> Result<Option<Disk>> {
+        Ok(None)
+    }
+
+    /// Has `put` refuse blocks while the limit is reached.
+    fn limit_disk(&self, _limit: DiskLimit) {}
 }
 
 /// The keys that start with `prefix`, which is not all `0xff`.

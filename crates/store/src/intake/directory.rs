@@ -8,7 +8,7 @@ use logvane_model::Time;
 use crate::{
     KnownOwner, Result, SourceKind, Store,
     block::{Block, hash_of},
-    catalog::{DayOwner, Detail, OwnerDetail, ProcessOwner, row_of},
+    catalog::{DayOwner, Detail, OwnerDetail, ProcessDay, ProcessOwner, row_of},
     engine::Row,
     remove::Removal,
 };
@@ -68,6 +68,7 @@ pub(crate) fn directory_rows(block: &Block) -> Vec<Row> {
         rows.push(detail(Detail::Delivered));
     }
     for row in process_rows(block) {
+        rows.push(row_of(&ProcessDay { owner: hash_of(owner), day, process: row.process.clone() }));
         rows.extend([row_of(&row), detail(Detail::Process(row.process))]);
     }
     rows

@@ -73,9 +73,10 @@ impl Store {
 
 impl Pass<'_> {
     fn tally_day(&self, day: u32, tally: &mut Tally) -> Result<(), Interrupted> {
-        let mut unsettled = Vec::new();
+        // A summary would count the records of a body that is lost.
+        let (mut unsettled, trusts_summaries) = (Vec::new(), !self.store.engine.is_damaged(day));
         for candidate in self.candidates(day, &self.search.times)? {
-            match self.counts_from_summary(&candidate, tally.step_millis) {
+            match self.counts_from_summary(&candidate, tally.step_millis).filter(|_| trusts_summaries) {
                 Some(steps) => tally.add(candidate.block.key.stream, steps),
                 None => unsettled.push(candidate),
             }

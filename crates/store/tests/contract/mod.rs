@@ -9,6 +9,7 @@ pub mod reading;
 pub mod repeats;
 pub mod search;
 pub mod templates;
+pub mod upkeep;
 
 /// Makes a test of each case. `$with_engine` runs one on a new, empty engine.
 macro_rules! contract_tests {
@@ -39,7 +40,11 @@ macro_rules! contract_tests {
             reading::any_search_can_be_cancelled,
             repeats::a_line_by_two_routes_is_read_as_often_as_either_has_it,
             search::search_gives_what_a_naive_scan_gives,
-            templates::the_skip_never_hides_a_match
+            templates::the_skip_never_hides_a_match,
+            upkeep::processes_and_sources_leave_with_their_last_day,
+            upkeep::a_process_stays_while_a_day_of_version_0_1_may_hold_it,
+            upkeep::a_repair_relists_blocks_and_leaves_room_for_a_lost_one,
+            upkeep::a_repair_does_not_bring_back_what_was_forgotten
         );
     };
     ($with_engine:ident: $($module:ident::$case:ident),*) => {

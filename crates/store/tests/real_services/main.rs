@@ -5,6 +5,7 @@
 mod contract;
 mod flume;
 mod gateway;
+mod opening;
 
 use std::sync::{
     Arc,

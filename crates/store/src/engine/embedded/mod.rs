@@ -1,50 +1,47 @@
-//! The engine that needs no server: keys and heads in fjall, with a keyspace for each day, and bodies
-//! in files beside it.
+//! The engine that needs no server: one shelf for the blocks of all days, and one for the catalog.
 //!
-//! fjall's journal keeps its last 64 MB whatever is deleted, and is read at every start. Bodies stay
-//! out of it, so that a forgotten line really leaves the disk and a command starts at once.
+//! A shelf is a log and an index of it, so a write costs one sync however many days it touches.
 
-mod segments;
+mod files;
+mod format_1;
+mod frame;
+mod index;
+mod ledger;
+mod log;
+mod mend;
+mod shelf;
+mod tidy;
+mod upgrade;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    fs::DirBuilder,
+    io,
     ops::Range,
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
 
-use fjall::{Database, Keyspace, KeyspaceCreateOptions, OwnedWriteBatch, PersistMode};
-use parking_lot::{Mutex, RwLock};
+use logvane_model::StoreWarnings;
+use parking_lot::Mutex;
 
-use self::segments::{Location, Segments};
-use super::{Engine, Entry, Row, Space};
-use crate::{Result, StoreError, block::append_to};
+use self::{files::Lock, frame::Frame, index::Indexed, log::Log, shelf::Shelf};
+use super::{Disk, DiskLimit, Engine, Entry, Row, Space};
+use crate::{Result, StoreError, repair::Report};
 
-const MEMTABLE_BYTES: u64 = 8 << 20;
-const CACHE_BYTES: u64 = 16 << 20;
-/// fjall's lowest setting.
-const JOURNAL_BYTES: u64 = 64 << 20;
-/// Free space that is left for the index's own upkeep.
+const BLOCKS: &str = "blocks";
+const CATALOG: &str = "catalog";
+/// Free space that is left for deleting rows and freeing theirs.
 const RESERVE_BYTES: u64 = 64 << 20;
-/// A file is written anew once deleted bodies are one part in this many of it.
-const TOLERATED_WASTE: u64 = 5;
-/// So is a day's index, though not for fewer deleted rows than this.
-const TOLERATED_TOMBSTONES: usize = 4096;
+/// A day is dropped this many rows at a time.
+const DROP_ROWS: usize = 16_384;
 
 pub struct Embedded {
-    database: Database,
     folder: PathBuf,
-    /// Held by whoever changes anything.
-    writer: Mutex<HashMap<Space, Deleted>>,
-    /// Held for writing while files are removed, so that a reader finds the file that a row names.
-    files: RwLock<()>,
-}
-
-/// What was deleted from a day and is still on disk.
-#[derive(Default)]
-struct Deleted {
-    body_bytes: u64,
-    rows: usize,
+    blocks: Shelf,
+    catalog: Shelf,
+    limit: Mutex<Option<DiskLimit>>,
+    /// Last, so that it is held until the shelves have closed.
+    _lock: Lock,
 }
 
 impl Embedded {
@@ -56,219 +53,210 @@ impl Embedded {
     }
 
     pub fn open(data_folder: &Path) -> Result<Self> {
+        let engine = Self::load(data_folder, None)?;
+        if let Some(damage) = engine.damage() {
+            tracing::warn!("{damage}, so some records cannot be read; stop Logvane and run `logvane repair`");
+        }
+        Ok(engine)
+    }
+
+    /// With a report, it mends what it would otherwise refuse.
+    pub(crate) fn load(data_folder: &Path, mut report: Option<&mut Report>) -> Result<Self> {
         let folder = std::path::absolute(data_folder).unwrap_or(data_folder.into()).join(Self::SUBFOLDER);
-        let open = || {
-            let builder = Database::builder(folder.join("index")).cache_size(CACHE_BYTES);
-            builder.max_journaling_size(JOURNAL_BYTES).open()
+        let Some(lock) = prepare(&folder).map_err(|error| {
+            StoreError::Misconfigured(format!(
+                "cannot open the store in {}: {error}; check the folder, or name another with --data",
+                data_folder.display()
+            ))
+        })?
+        else {
+            return Err(StoreError::Locked(data_folder.into()));
         };
-        // A new journal is a sparse file of 64 MB until it is opened again.
-        let opened = if folder.exists() {
-            open()
-        } else {
-            create_private(&folder).and_then(|()| open().map(drop)).and_then(|()| open())
+        let mut open = |name, has_copies| {
+            let log = Log { folder: folder.join(name), has_copies };
+            match &mut report {
+                Some(report) => Shelf::mend(log, report),
+                None => Shelf::open(log),
+            }
         };
-        match opened {
-            Ok(database) => Ok(Self { database, folder, writer: Mutex::default(), files: RwLock::default() }),
-            Err(fjall::Error::Locked) => Err(StoreError::Locked(data_folder.into())),
-            Err(error) => Err(StoreError::Misconfigured(format!(
-                "cannot open the store in {}: {}; check the folder, or name another with --data",
-                data_folder.display(),
-                describe(error)
-            ))),
-        }
+        let (blocks, catalog) = (open(BLOCKS, false)?, open(CATALOG, true)?);
+        upgrade::finish(Self { folder, blocks, catalog, limit: Mutex::default(), _lock: lock }, report)
     }
 
-    fn create(&self, space: Space) -> fjall::Result<Keyspace> {
-        let options = || KeyspaceCreateOptions::default().max_memtable_size(MEMTABLE_BYTES);
-        self.database.keyspace(&name(space), options)
+    /// Says that no row leads to a lost body any more, and makes the catalog's copies anew.
+    pub(crate) fn end_repair(&self) -> Result<()> {
+        let mut ledger = self.blocks.ledger.lock();
+        ledger.damaged_days.clear();
+        *self.blocks.losses.lock() = Default::default();
+        self.blocks.flush(&ledger)?;
+        self.catalog.rewrite()
     }
 
-    fn segments(&self, space: Space) -> Segments {
-        Segments(self.folder.join("bodies").join(name(space)))
+    fn shelf(&self, space: Space) -> &Shelf {
+        if space == Space::Catalog { &self.catalog } else { &self.blocks }
     }
 
-    fn batch(&self) -> OwnedWriteBatch {
-        self.database.batch().durability(Some(PersistMode::SyncData))
+    fn entries(&self, space: Space, keys: Range<Vec<u8>>) -> impl DoubleEndedIterator<Item = Result<Entry>> {
+        let rows = self.shelf(space).index.range(key_in(space, &keys.start)..key_in(space, &keys.end));
+        rows.map(|row| row.map(|Indexed { key, head, .. }| (key[size_of::<u32>()..].to_vec(), head)))
     }
 
-    /// Runs `action` on a space, unless nothing was ever written there.
-    fn with<T: Default>(&self, space: Space, action: impl FnOnce(Keyspace) -> fjall::Result<T>) -> Result<T> {
-        if !self.database.keyspace_exists(&name(space)) {
-            return Ok(T::default());
-        }
-        self.create(space).and_then(action).map_err(|error| self.failed(error))
+    fn free_bytes(&self) -> Result<u64> {
+        let disk = self.blocks.on_disk(rustix::fs::statvfs(&self.folder).map_err(Into::into))?;
+        Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
     }
 
-    fn failed(&self, error: fjall::Error) -> StoreError {
-        StoreError::Unavailable(format!("the store in {} failed: {}", self.folder.display(), describe(error)))
-    }
-
-    /// After a failed write fjall refuses all others until it is opened again, so none is let fail.
     /// Catalog rows may use half of the reserve, so that sign-ins and removals work on a full disk.
     fn check_room(&self, body_bytes: u64) -> Result<()> {
-        let disk = rustix::fs::statvfs(&self.folder)
-            .map_err(|error| self.failed(std::io::Error::from(error).into()))?;
         let needed = if body_bytes == 0 { RESERVE_BYTES / 2 } else { RESERVE_BYTES + body_bytes };
-        if disk.f_bavail.saturating_mul(disk.f_frsize) < needed {
+        if self.free_bytes()? < needed {
             return Err(StoreError::Unavailable(format!(
-                "the disk of {} is full, so nothing new is stored; free some space, or set --retention",
+                "the disk of {} is full, so nothing new is stored; free some space, or set --max-disk or --retention",
                 self.folder.display()
             )));
         }
         Ok(())
     }
 
-    /// Bodies are durable before the rows that point at them.
-    fn write(&self, rows: &[Row], avoid_segment: Option<u32>) -> fjall::Result<()> {
-        let mut batch = self.batch();
-        for rows in rows.chunk_by(|a, b| a.space == b.space) {
-            let (keyspace, segments) = (self.create(rows[0].space)?, self.segments(rows[0].space));
-            let bodies: Vec<_> = rows.iter().filter_map(|row| row.body.as_deref()).collect();
-            let locations =
-                if bodies.is_empty() { Vec::new() } else { segments.append(&bodies, avoid_segment)? };
-            let mut locations = locations.into_iter();
-            for row in rows {
-                let mut value = Vec::new();
-                append_to(&mut value, &row.body.as_ref().and_then(|_| locations.next()));
-                value.extend(&row.head);
-                batch.insert(&keyspace, &row.key, value);
-            }
-        }
-        batch.commit()
-    }
-
-    /// Writes anew each file of a day that has deleted bodies: any at all, or else too many.
-    fn tidy(&self, space: Space, keyspace: &Keyspace, tolerates_waste: bool) -> fjall::Result<()> {
-        let mut live: BTreeMap<u32, Vec<(Location, Row)>> = BTreeMap::new();
-        for row in keyspace.iter() {
-            let (key, value) = row.into_inner()?;
-            if let (Some(location), head) = split(&value) {
-                let row = Row { space, key: key.to_vec(), head: head.into(), body: None };
-                live.entry(location.segment).or_default().push((location, row));
-            }
-        }
-        let segments = self.segments(space);
-        // From the last, so that what is moved goes to a file that has been looked at.
-        for (segment, size) in segments.sizes()?.into_iter().rev() {
-            let (locations, mut rows): (Vec<_>, Vec<_>) =
-                live.remove(&segment).unwrap_or_default().into_iter().unzip();
-            let waste = size.saturating_sub(locations.iter().map(|location| u64::from(location.len)).sum());
-            if waste > if tolerates_waste { size / TOLERATED_WASTE } else { 0 } {
-                let bodies = segments.read(locations.into_iter())?;
-                rows.iter_mut().zip(bodies).for_each(|(row, body)| row.body = Some(body));
-                self.write(&rows, Some(segment))?;
-                let _no_readers = self.files.write();
-                segments.remove(segment)?;
-            }
+    fn check_limit(&self) -> Result<()> {
+        let Some(limit) = *self.limit.lock() else { return Ok(()) };
+        if self.blocks.bytes() + self.catalog.bytes() > limit.bytes
+            && self.disk()?.is_some_and(|disk| limit.is_reached(&disk))
+        {
+            return Err(StoreError::Unavailable(StoreWarnings::AT_MAX_DISK.into()));
         }
         Ok(())
+    }
+
+    fn write(&self, space: Space, frames: &[Frame<'_>]) -> Result<()> {
+        let shelf = self.shelf(space);
+        if space == Space::Catalog {
+            shelf.rewrite_if_wasteful()?;
+        }
+        shelf.write(&mut shelf.ledger.lock(), frames)?;
+        shelf.index.settle()
+    }
+
+    fn delete_keys(&self, space: Space, keys: &[Vec<u8>]) -> Result<()> {
+        self.write(space, &Vec::from_iter(keys.iter().map(|key| Frame::deleting(key))))
     }
 }
 
 impl Engine for Embedded {
-    fn put(&self, mut rows: Vec<Row>) -> Result<()> {
-        rows.sort_by_key(|row| row.space);
-        let _writer = self.writer.lock();
+    fn put(&self, rows: Vec<Row>) -> Result<()> {
+        if rows.iter().any(|row| row.body.is_some()) {
+            self.check_limit()?;
+        }
+        self.put_merged(rows)
+    }
+
+    fn put_merged(&self, rows: Vec<Row>) -> Result<()> {
         self.check_room(rows.iter().filter_map(|row| row.body.as_ref()).map(|body| body.len() as u64).sum())?;
-        self.write(&rows, None).map_err(|error| self.failed(error))
+        let keys = Vec::from_iter(rows.iter().map(|row| key_in(row.space, &row.key)));
+        let (mut facts, mut blocks) = (Vec::new(), Vec::new());
+        for (row, key) in rows.iter().zip(&keys) {
+            let frames = if row.space == Space::Catalog { &mut facts } else { &mut blocks };
+            frames.push(Frame { key, head: Some(&row.head), body: row.body.as_deref() });
+        }
+        let writes = [(Space::Day(0), blocks), (Space::Catalog, facts)];
+        writes
+            .iter()
+            .filter(|(_, frames)| !frames.is_empty())
+            .try_for_each(|(space, frames)| self.write(*space, frames))
     }
 
     fn scan(&self, space: Space, keys: Range<Vec<u8>>) -> Result<Vec<Entry>> {
-        let _files = self.files.read();
-        self.with(space, |keyspace| keyspace.range(keys).map(entry).collect())
+        self.entries(space, keys).collect()
     }
 
     fn scan_back(&self, space: Space, keys: Range<Vec<u8>>, limit: usize) -> Result<Vec<Entry>> {
-        let _files = self.files.read();
-        self.with(space, |keyspace| keyspace.range(keys).rev().take(limit).map(entry).collect())
+        self.entries(space, keys).rev().take(limit).collect()
     }
 
     fn head(&self, space: Space, key: &[u8]) -> Result<Option<Vec<u8>>> {
-        let _files = self.files.read();
-        self.with(space, |keyspace| Ok(keyspace.get(key)?.map(|value| split(&value).1.into())))
+        Ok(self.shelf(space).index.get(&key_in(space, key))?.map(|(_, head)| head))
     }
 
     fn bodies(&self, space: Space, keys: &[Vec<u8>]) -> Result<Vec<Option<Vec<u8>>>> {
-        let _files = self.files.read();
-        let mut bodies: Vec<_> = self.with(space, |keyspace| {
-            let locations = locate(&keyspace, keys)?;
-            let mut bodies = self.segments(space).read(locations.iter().flatten().copied())?.into_iter();
-            Ok(locations.iter().map(|location| location.and_then(|_| bodies.next())).collect())
-        })?;
-        bodies.resize(keys.len(), None);
-        Ok(bodies)
+        self.shelf(space).bodies(keys.iter().map(|key| key_in(space, key)))
     }
 
     fn delete(&self, space: Space, keys: Vec<Vec<u8>>) -> Result<()> {
-        let mut deleted = self.writer.lock();
-        self.with(space, |keyspace| {
-            let deleted = deleted.entry(space).or_default();
-            deleted.rows += keys.len();
-            deleted.body_bytes +=
-                locate(&keyspace, &keys)?.iter().flatten().map(|body| u64::from(body.len)).sum::<u64>();
-            let mut batch = self.batch();
-            keys.into_iter().for_each(|key| batch.remove(&keyspace, key));
-            batch.commit()?;
-            if deleted.body_bytes > self.segments(space).sizes()?.values().sum::<u64>() / TOLERATED_WASTE {
-                deleted.body_bytes = 0;
-                self.tidy(space, &keyspace, true)?;
-            }
-            // Scans step over every deleted row, and fjall compacts only as more is written.
-            if deleted.rows > TOLERATED_TOMBSTONES.max(keyspace.approximate_len() / TOLERATED_WASTE as usize)
-            {
-                deleted.rows = 0;
-                keyspace.rotate_memtable_and_wait()?;
-                keyspace.major_compact()?;
-            }
-            Ok(())
-        })
+        self.delete_keys(space, &Vec::from_iter(keys.iter().map(|key| key_in(space, key))))?;
+        if space == Space::Catalog { Ok(()) } else { self.blocks.tidy_wasteful() }
     }
 
     fn drop_day(&self, day: u32, _prefixes: &[Vec<u8>]) -> Result<()> {
-        let (_writer, _no_readers, space) = (self.writer.lock(), self.files.write(), Space::Day(day));
-        self.with(space, |keyspace| self.database.delete_keyspace(keyspace))?;
-        self.segments(space).remove_all().map_err(|error| self.failed(error.into()))
+        let (mut from, end) = (key_in(Space::Day(day), &[]), key_in(Space::Day(day + 1), &[]));
+        loop {
+            let rows = self.blocks.index.range(from..end.clone()).take(DROP_ROWS);
+            let keys: Vec<_> = rows.map(|row| Ok(row?.key.to_vec())).collect::<Result<_>>()?;
+            let Some(last) = keys.last() else { break };
+            from = last.clone();
+            self.delete_keys(Space::Day(day), &keys)?;
+            // Deleting takes room too, which a full disk must get back at once.
+            self.blocks.tidy(|segment, is_last| !is_last && segment.waste() == segment.size)?;
+        }
+        self.blocks.ledger.lock().damaged_days.remove(&day);
+        self.blocks.losses.lock().days.remove(&day);
+        Ok(())
     }
 
     fn purge(&self, spaces: &[Space]) -> Result<()> {
-        let _writer = self.writer.lock();
-        spaces.iter().try_for_each(|space| self.with(*space, |keyspace| self.tidy(*space, &keyspace, false)))
+        let spaces = std::collections::HashSet::<&Space>::from_iter(spaces);
+        self.blocks.tidy(|segment, _| {
+            segment.days.iter().any(|(day, share)| share.has_dead && spaces.contains(&Space::Day(*day)))
+        })?;
+        if spaces.contains(&Space::Catalog) { self.catalog.rewrite() } else { Ok(()) }
     }
 
     fn is_shared(&self) -> bool {
         false
     }
-}
 
-/// Logs can hold personal data, so other users of the machine are kept out.
-fn create_private(folder: &Path) -> fjall::Result<()> {
-    Ok(std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?)
-}
+    fn damage(&self) -> Option<String> {
+        self.blocks.damage().or_else(|| self.catalog.damage())
+    }
 
-fn name(space: Space) -> String {
-    match space {
-        Space::Catalog => "catalog".into(),
-        Space::Day(day) => format!("day-{day}"),
+    fn is_damaged(&self, day: u32) -> bool {
+        self.blocks.losses.lock().days.contains(&day)
+    }
+
+    fn disk(&self) -> Result<Option<Disk>> {
+        let bytes = self.blocks.bytes() + self.catalog.bytes();
+        let free = self.free_bytes()?.saturating_sub(RESERVE_BYTES);
+        let catalog_waste = 2 * self.catalog.ledger.lock().waste();
+        let ledger = self.blocks.ledger.lock();
+        Ok(Some(Disk { bytes, waste: ledger.waste() + catalog_waste, free, days: ledger.days() }))
+    }
+
+    fn limit_disk(&self, limit: DiskLimit) {
+        *self.limit.lock() = Some(limit);
     }
 }
 
-/// A row's value is where its body is, if it has one, and then its head.
-fn split(value: &[u8]) -> (Option<Location>, &[u8]) {
-    postcard::take_from_bytes(value).unwrap_or_default()
-}
-
-fn entry(row: fjall::Guard) -> fjall::Result<Entry> {
-    row.into_inner().map(|(key, value)| (key.to_vec(), split(&value).1.into()))
-}
-
-fn locate(keyspace: &Keyspace, keys: &[Vec<u8>]) -> fjall::Result<Vec<Option<Location>>> {
-    keys.iter().map(|key| Ok(keyspace.get(key)?.and_then(|value| split(&value).0))).collect()
-}
-
-fn describe(error: fjall::Error) -> String {
-    match error {
-        fjall::Error::Io(error) | fjall::Error::Storage(fjall::LsmError::Io(error)) => error.to_string(),
-        fjall::Error::Poisoned => "an earlier write failed; check the disk, then restart Logvane".into(),
-        other => other.to_string(),
+/// Takes the lock, unless another process has it, and makes what a new store lacks.
+fn prepare(folder: &Path) -> io::Result<Option<Lock>> {
+    // Logs can hold personal data, so other users of the machine are kept out.
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let Some(lock) = Lock::take(folder)? else { return Ok(None) };
+    let blocks = Log { folder: folder.join(BLOCKS), has_copies: false };
+    if !folder.join(CATALOG).exists() && blocks.sizes()?.is_empty() {
+        if !upgrade::begin(folder)? {
+            return Ok(None);
+        }
+        Shelf::create(&blocks.folder)?;
+        Shelf::create(&folder.join(CATALOG))?;
     }
+    format_1::turn_away(folder)?;
+    Ok(Some(lock))
+}
+
+/// A row's key on its shelf.
+fn key_in(space: Space, key: &[u8]) -> Vec<u8> {
+    let day = match space {
+        Space::Catalog => 0,
+        Space::Day(day) => day,
+    };
+    [&day.to_be_bytes(), key].concat()
 }
