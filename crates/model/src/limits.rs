@@ -75,6 +75,16 @@ pub const PROBLEM_RECORDS: usize = 50_000;
 /// A stack trace that is stored as a fact. A longer one loses its middle.
 pub const TRACE_BYTES: usize = 256 << 10;
 
+/// Cards in a timeline. Each holds a stack trace. Restarts with further causes are only counted.
+pub const LISTED_RESTARTS: usize = 50;
+
+/// Of a card's repeats, of failed checkpoints, and of changes of a switch. Older ones are only counted.
+pub const LISTED_TIMES: usize = 100;
+
+/// How long a client may take over a request's headers, and may send or take nothing when it is its
+/// turn. Each connection holds a file and buffers, and one that posts holds memory for its body.
+pub const STALL_SECONDS: u64 = 30;
+
 /// Deploys in one list.
 pub const LISTED_DEPLOYS: usize = 1000;
 

@@ -88,8 +88,7 @@ fn follow(url: &str, node: usize) -> Result<Vec<i64>> {
     })?))?;
     let mut delays = Vec::new();
     while delays.len() < TICKS as usize {
-        let Message::Text(text) = socket.read()? else { continue };
-        let TailMessage::Records { records, .. } = serde_json::from_str(&text)? else {
+        let TailMessage::Records { records, .. } = serde_json::from_str(socket.read()?.to_text()?)? else {
             continue;
         };
         for record in records {

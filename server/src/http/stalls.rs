@@ -21,7 +21,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use hyper::body::{Frame, SizeHint};
-use logvane_model::Error;
+use logvane_model::{Error, limits};
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::TcpStream,
@@ -29,9 +29,7 @@ use tokio::{
     time::Sleep,
 };
 
-/// How long a client may take over a request's headers, and may send or take nothing when it is its
-/// turn. Each connection holds a file and buffers, and one that posts holds memory for its body.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const PATIENCE: Duration = Duration::from_secs(limits::STALL_SECONDS);
 
 #[derive(Default)]
 struct Watchdog(Option<Pin<Box<Sleep>>>);

@@ -13,7 +13,7 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
 use crate::*;
 
-/// Well past the 30 seconds after which a quiet connection is ended, and the ping before those.
+/// Well past the 30 seconds after which a quiet connection is ended.
 const LONG_ENOUGH: Duration = Duration::from_secs(120);
 
 fn connect(server: &Server, sent: &str) -> TcpStream {
@@ -89,6 +89,7 @@ fn quiet_connections_end_and_slow_ones_go_on() {
 
     thread::scope(|scope| {
         scope.spawn(|| read_until(&mut healthy_tail, "awaited line"));
+        post(server, &format!("awaited {}\n", "x".repeat(4000)).repeat(1000));
         let mut slow_post = connect(server, &head("POST", "/api/v1/ingest", 50));
         let mut slow_export = connect(server, &export);
         for _ in 0..50 {

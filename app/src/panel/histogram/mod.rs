@@ -109,8 +109,8 @@ pub fn histogram(feed: Feed, marks: Signal<Vec<Mark>>) -> AnyView {
     // The panel shows the other notices, which come with its lines too.
     let outliers = move || {
         let histogram = histogram.read();
-        let notice = histogram.notices.iter().find(|it| matches!(it, Notice::Outliers { .. }))?;
-        Some(view! { <p class="outliers">{t.notice(notice)}</p> })
+        let notices = histogram.notices.iter().filter(|it| matches!(it, Notice::Outliers { .. }));
+        Vec::from_iter(notices.map(|notice| view! { <p class="outliers">{t.notice(notice)}</p> }))
     };
     view! {
         <div class="histogram">

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use logvane_model::{JobState, LogFilter, Order, Restart, Result, Time, Timeline};
+use logvane_model::{JobState, LogFilter, Order, Restart, Result, Time, Timeline, limits};
 
 use super::occurrences::{Fall, Occurrence};
 use crate::{Caller, Core, Right, Service, facts::Happening, instances::Entry};
@@ -14,10 +14,6 @@ const LINES_BEFORE: usize = 8;
 const DETAILED: usize = 10;
 /// With this many entries, an older restart joins any entry that has its cause, and not just its neighbour.
 const IN_SEQUENCE: usize = 20;
-/// Entries in a timeline. Each holds a stack trace. Restarts with further causes are only counted.
-const LISTED_RESTARTS: usize = 50;
-/// Of an entry's repeats, of failed checkpoints, and of changes of a switch. Older ones are only counted.
-const LISTED_TIMES: usize = 100;
 
 impl Service {
     pub async fn timeline(&self, caller: &Caller, id: &str) -> Result<Timeline> {
@@ -51,12 +47,14 @@ impl Service {
                 let joinable = timeline.restarts.iter_mut().rev();
                 let mut joinable = joinable.take(if entries < IN_SEQUENCE { 1 } else { entries });
                 match joinable.find(|later| later.problem == restart.problem) {
-                    Some(later) if later.repeats.len() < LISTED_TIMES => later.repeats.push(restart.time),
+                    Some(later) if later.repeats.len() < limits::LISTED_TIMES => {
+                        later.repeats.push(restart.time)
+                    }
                     Some(later) => later.unlisted_repeats += 1,
                     None if entries < DETAILED => {
                         timeline.restarts.push(core.with_lines(restart, &entry, until)?)
                     }
-                    None if entries < LISTED_RESTARTS => timeline.restarts.push(restart),
+                    None if entries < limits::LISTED_RESTARTS => timeline.restarts.push(restart),
                     None => timeline.unlisted_restarts += 1,
                 }
             }
@@ -108,7 +106,7 @@ impl Core {
 
 /// Keeps the first events, and returns how many it dropped.
 fn cut<T>(events: &mut Vec<T>) -> usize {
-    events.drain(events.len().min(LISTED_TIMES)..).len()
+    events.drain(events.len().min(limits::LISTED_TIMES)..).len()
 }
 
 /// Oldest first.

@@ -1,7 +1,4 @@
-use std::{
-    sync::atomic::{AtomicBool, Ordering},
-    time::{Duration, Instant},
-};
+use std::time::Duration;
 
 use axum::{
     Extension,
@@ -17,17 +14,15 @@ use logvane_model::{Error, LogFilter, Result, TailMessage, TailRequest, limits};
 use logvane_service::{Caller, Service};
 
 use super::{Failure, extract::Params};
-use crate::http::{room::Room, stalls::PATIENCE};
+use crate::http::room::Room;
 
 /// How long a client has to say what it wants.
 const REQUEST_WAIT: Duration = Duration::from_secs(10);
-/// A ping follows the next message after this long, and there is a heartbeat every ten seconds.
-const PING_EVERY: Duration = Duration::from_secs(5);
 
 /// Follow matching records over a websocket
 ///
 /// Send one `TailRequest` as JSON text, or put the filter in the URL to get new records only.
-/// Then read `TailMessage`s. A client that answers no ping for 30 seconds is dropped, and can resume.
+/// Then read `TailMessage`s. A client that takes nothing more for 30 seconds is dropped, and can resume.
 #[utoipa::path(get, path = "/tail", tag = "logs", params(LogFilter), responses((status = 101, description = "The websocket is open")))]
 pub async fn tail(
     State(service): State<Service>,
@@ -57,19 +52,12 @@ async fn serve(mut socket: WebSocket, service: Service, caller: Caller, in_url: 
         None => read_request(&mut socket).await,
     };
     let (mut sender, mut receiver) = socket.split();
-    let is_answered = AtomicBool::new(true);
     let forward = async {
-        let (mut tail, mut pings) = (service.tail(&caller, request?).await?, Pings::default());
-        while send(&mut sender, &tail.next().await?).await && pings.check(&mut sender, &is_answered).await {}
+        let mut tail = service.tail(&caller, request?).await?;
+        while send(&mut sender, &tail.next().await?).await {}
         Ok(())
     };
-    let closed = async {
-        while let Some(Ok(message)) = receiver.next().await {
-            if matches!(message, Message::Pong(_)) {
-                is_answered.store(true, Ordering::Relaxed);
-            }
-        }
-    };
+    let closed = async { while let Some(Ok(_)) = receiver.next().await {} };
     let ended: Result<()> = tokio::select! {
         ended = forward => ended,
         () = closed => return,
@@ -93,22 +81,4 @@ async fn read_request(socket: &mut WebSocket) -> Result<TailRequest> {
 async fn send(sender: &mut SplitSink<WebSocket, Message>, message: &TailMessage) -> bool {
     let Ok(json) = serde_json::to_string(message) else { return false };
     sender.send(Message::text(json)).await.is_ok()
-}
-
-/// A quiet tail's heartbeats would take days to fill the buffers of a reader that has stopped.
-#[derive(Default)]
-struct Pings {
-    sent: Option<Instant>,
-}
-
-impl Pings {
-    /// Says whether the client is still there. `is_answered` is set by each pong.
-    async fn check(&mut self, sender: &mut SplitSink<WebSocket, Message>, is_answered: &AtomicBool) -> bool {
-        let waited = self.sent.get_or_insert_with(Instant::now).elapsed();
-        if waited < PING_EVERY || !is_answered.swap(false, Ordering::Relaxed) {
-            return waited < PATIENCE;
-        }
-        self.sent = Some(Instant::now());
-        sender.send(Message::Ping(Default::default())).await.is_ok()
-    }
 }
