@@ -25,27 +25,32 @@ mod tail;
 mod text_form;
 mod time;
 
-pub use access::*;
-pub use cluster::*;
-pub use compare::*;
-pub use debug::*;
+pub use access::{Identity, Role, Token, TokenRequest, is_dot_segment};
+pub use cluster::{Cluster, ClusterAddress, HeldBack, Overview, StoreKind, StoreWarnings};
+pub use compare::{Change, Compared, Comparison, NodeChanges, Trend};
+pub use debug::{Obstacle, Poll, PollReply, Switch, SwitchChange, SwitchRequest, SwitchRule, SwitchTarget};
 pub use deploy::{
     Deploy, DeployFilter, DeployList, Evidence, Outcome, ReportedError, ReportedOutcome, Step, StepKind,
     StepState,
 };
-pub use error::*;
+pub use error::{Error, ErrorKind, Reason, Result};
 pub use failure::{Advice, Cause, Failure, Frame};
-pub use graph::*;
+pub use graph::{BUILD_NODE, Chain, Edge, Graph, GraphOrigin, Node, Point, Rect};
 pub use instance::{
     Instance, InstanceCounts, InstanceRow, InstanceView, JobState, Pipeline, PipelineFilter, PipelineList,
     RegisteredEdge, RegisteredNode, Registration,
 };
-pub use logs::*;
-pub use pattern::*;
-pub use problem::*;
-pub use process::*;
+pub use logs::{
+    Bucket, Count, FieldValue, Histogram, Hits, LogFilter, LogPage, Notice, Order, PageRequest, Searched,
+};
+pub use pattern::{ANY_WORD, PATTERN_IDS_MARK, Pattern, PatternList, SPARKLINE_STEPS, VARIABLE};
+pub use problem::{
+    ChainHealth, FailedCheckpoint, GoodCheckpoint, Health, Problem, ProblemFilter, ProblemList, ProblemPlace,
+    Restart, Timeline,
+};
+pub use process::{FileOutcome, FlinkFile, FlinkProcess, Forgotten, Pull, PullState, SourceInfo, Stored};
 pub use record::{Level, LevelCounts, Record, RecordId, SourceId, Stdio};
 pub use setup::{ClusterCheck, JarCheck, NextStep, Platform, Recipe, RecipeFile, RecipeRequest, Route};
 pub use stream::{Owner, Place, Stream};
-pub use tail::*;
+pub use tail::{Marks, TailMessage, TailRequest};
 pub use time::Time;
