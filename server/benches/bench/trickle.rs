@@ -2,14 +2,13 @@
 //!
 //! It drives the store as a library, since hours of one-second commits cannot be waited for.
 
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use logvane_model::{Order, Owner, Place, Time};
 use logvane_parse::Parser;
 use logvane_store::{Hit, MergeRules, OwnerScope, Search, SourceKind, Store, Writer};
 use tempfile::TempDir;
-use walkdir::WalkDir;
 
 use crate::{
     Settings,
@@ -39,15 +38,6 @@ fn on_embedded(settings: &Settings, report: &mut Report) -> Result<()> {
     compare_pages("Trickle over 5,000 nodes: 100 pages", &stores, report)?;
     let [bulk, size] = folders.each_ref().map(|folder| megabytes_under(folder.path()));
     report.compare("Trickle over 5,000 nodes: size", Unit::Megabytes, size, Some(bulk), WITHIN);
-    let [bulk, size] =
-        folders.each_ref().map(|folder| megabytes_under(folder.path()) - journal_megabytes(folder.path()));
-    report.compare(
-        "Trickle over 5,000 nodes: size without the index's journal",
-        Unit::Megabytes,
-        size,
-        Some(bulk),
-        None,
-    );
     Ok(())
 }
 
@@ -71,14 +61,6 @@ fn on_hbase(settings: &Settings, stack: &Stack, report: &mut Report) -> Result<(
         WITHIN,
     );
     Ok(())
-}
-
-fn journal_megabytes(folder: &Path) -> f64 {
-    let files = WalkDir::new(folder).into_iter().flatten();
-    files
-        .filter(|file| file.path().extension() == Some("jnl".as_ref()))
-        .map(|file| megabytes_under(file.path()))
-        .sum()
 }
 
 /// The bulk load's store comes first.

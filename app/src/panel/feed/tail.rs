@@ -69,7 +69,9 @@ impl Feed {
     /// Reads until the connection ends, and returns whether it ever worked.
     async fn listen(self, mut socket: Socket, resume: &mut Option<Marks>) -> bool {
         let mut worked = false;
-        while let Some(Ok(message)) = socket.receive().await.map(|text| serde_json::from_str(&text)) {
+        while let Some(Ok(message)) =
+            socket.receive().await.map(|text| serde_json::from_slice(text.as_bytes()))
+        {
             match message {
                 TailMessage::History { page, marks } => {
                     *resume = Some(marks);
