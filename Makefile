@@ -11,7 +11,7 @@ LOGVANE := target/release/logvane
 # Empty unless the Rust on PATH could not be made to build WebAssembly.
 export PATH := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/logvane/toolchain/bin:$(PATH)
 
-.PHONY: help run build jar install package stack check test soak bench toolchain tools lint-rust lint
+.PHONY: help run build jar install package stack check test trials bench toolchain tools lint-rust lint
 
 help: ## List these commands
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
@@ -46,7 +46,7 @@ test: tools check lint ## Everything, on real services and in Chromium
 	$(STACK) run --without-flink $(CARGO) test --workspace --locked --test real_services
 	$(CARGO) test --workspace --locked --test faults
 
-soak: tools ## Kill servers 50 times under load, fill a disk, and submit 200 jobs with the jar
+trials: tools ## Kill servers 50 times under load, fill a disk, and submit 200 jobs with the jar
 	SOAK_KILLS=50 $(CARGO) test --workspace --locked --test faults -- --nocapture
 	unshare --map-root-user --mount $(CARGO) test --workspace --locked --test full_disk
 	$(STACK) soak

@@ -1,4 +1,4 @@
-//! A real disk that fills up. It mounts one, so it runs in namespaces of its own: see `make soak`.
+//! A real disk that fills up. It mounts one, so it runs in namespaces of its own: see `make trials`.
 
 #[allow(dead_code, reason = "other tests use the rest")]
 mod support;

@@ -104,8 +104,9 @@ impl Keeper {
         self.cutoff(self.time.now).map_or(0, Time::day)
     }
 
+    /// Room goes by the machine's clock. After a long stop the trusted time lags, and its "today" would never be dropped.
     fn limit(&self) -> Option<DiskLimit> {
-        self.keeping.max_disk.map(|bytes| DiskLimit { bytes, today: self.time.now.day() })
+        self.keeping.max_disk.map(|bytes| DiskLimit { bytes, today: Time::now().day() })
     }
 
     fn note_held_back(&mut self, days: &BTreeSet<u32>) {
@@ -153,7 +154,7 @@ impl Keeper {
 
     fn note_disk(&mut self, disk: &Disk) {
         let full_in_days =
-            room::days_until_full(disk, self.time.now, self.first_kept_day(), self.keeping.max_disk);
+            room::days_until_full(disk, Time::now(), self.first_kept_day(), self.keeping.max_disk);
         let at_max_disk = self.limit().is_some_and(|limit| limit.is_reached(disk));
         if let (Some(days), None) = (full_in_days, self.warnings.disk_full_in_days) {
             tracing::warn!("{}", StoreWarnings::disk_will_fill(days));
