@@ -49,7 +49,10 @@ pub async fn open(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
 
 fn ready(store: Store, choice: &StoreChoice) -> Result<Opened> {
     let store = store.with_secrets(choice.masking.secrets());
-    store.mark_earlier_pulls()?;
+    // Reading must work on a disk that is full.
+    if let Err(error) = store.mark_earlier_pulls() {
+        tracing::warn!("lines that 0.1 pulled may show twice until the next start: {error}");
+    }
     Ok(Opened::Here(store.into()))
 }
 

@@ -102,3 +102,20 @@ fn a_chain_that_is_named_after_its_url_shows_no_secret_and_keeps_its_lines() {
         ["m"]
     );
 }
+
+#[test]
+fn the_argument_after_a_secrets_flag_is_masked_though_flink_logs_it_by_itself() {
+    let folder = Folder::new();
+    let arguments = |value| {
+        ["****** (sensitive information)", value, "--api-key", value, "--port", "80"]
+            .map(|it| format!("    {it}"))
+    };
+    let line = |message| {
+        format!(
+            "2020-01-01 00:00:00,000 INFO  org.apache.flink.runtime.entrypoint.ClusterEntrypoint [] - {message}\n"
+        )
+    };
+    folder.write("jm.log", String::from_iter(arguments(SECRET).map(line)));
+    folder.out(&["import", "jm.log"]);
+    assert_eq!(folder.messages(&[]), arguments("******"));
+}

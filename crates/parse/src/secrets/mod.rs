@@ -18,7 +18,7 @@ pub const MASK: &str = "******";
 pub const RULES: u8 = 1;
 
 /// In lower case. Of two that start alike, the longer is first.
-const CLUES: [&str; 30] = [
+const CLUES: [&str; 31] = [
     "://",
     "jdbc:oracle:",
     "lv_",
@@ -49,8 +49,13 @@ const CLUES: [&str; 30] = [
     "sig=",
     "signature=",
     "密码",
+    "(sensitive",
 ];
 const LONGEST_CLUE: usize = "authorization".len();
+/// As it starts, Flink logs each of its arguments in a record of its own, with this before it.
+const ARGUMENT: &str = "    ";
+/// It hides one that has a word such as `password`, but not the value that follows it.
+const HIDDEN_ARGUMENT: &str = "****** (sensitive information)";
 /// Text is put in lower case this much at a time, which stays in the processor's cache.
 const CHUNK_BYTES: usize = 16 << 10;
 
@@ -96,6 +101,20 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         }
     }
     if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
+}
+
+/// Like [`mask`], for a message that may be the value of what the message before it names.
+pub fn mask_after<'a>(previous: &str, message: &'a str) -> Cow<'a, str> {
+    let names_secret = |flag: &str| {
+        flag == HIDDEN_ARGUMENT || (flag.starts_with("--") && mask(&format!("{flag} x")).ends_with(MASK))
+    };
+    let is_value = |value: &str| !value.starts_with(['-', '*', ' ']);
+    match (previous.strip_prefix(ARGUMENT), message.strip_prefix(ARGUMENT)) {
+        (Some(flag), Some(value)) if is_value(value) && names_secret(flag) => {
+            [ARGUMENT, MASK].concat().into()
+        }
+        _ => mask(message),
+    }
 }
 
 /// Like [`mask`], for a value whose name is kept apart from it, as in the MDC.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use logvane_parse::{
     Secrets,
-    secrets::{RULES, clues, mask, mask_field, may_hold_one},
+    secrets::{RULES, clues, mask, mask_after, mask_field, may_hold_one},
 };
 
 use super::{
@@ -69,16 +69,19 @@ impl Rows {
 
 /// `None` if they have no secret. One pass over all of the text finds the few that need a close look.
 fn masked_messages(messages: &PlainText) -> Option<PlainText> {
-    let (mut changed, mut index, mut looked_to) = (Vec::new(), 0, 0);
+    let (mut changed, mut first, mut looked_at) = (Vec::new(), 0, 0);
     for clue in clues(messages.text.as_bytes()) {
-        // A clue can reach across two messages, and hide one at the start of the second.
-        while looked_to < clue.end {
-            index += messages.ends[index..].partition_point(|end| *end as usize <= clue.start.max(looked_to));
-            looked_to = messages.span(index).end;
-            if let Cow::Owned(masked) = mask(messages.get(index)) {
+        first += messages.ends[first..].partition_point(|end| *end as usize <= clue.start);
+        let last = first + messages.ends[first..].partition_point(|end| (*end as usize) < clue.end);
+        // The message after a clue can be its value.
+        let end = messages.ends.len().min(last + 2);
+        for index in first.max(looked_at)..end {
+            let previous = index.checked_sub(1).map_or("", |before| messages.get(before));
+            if let Cow::Owned(masked) = mask_after(previous, messages.get(index)) {
                 changed.push((index, masked));
             }
         }
+        looked_at = end;
     }
     if changed.is_empty() {
         return None;

@@ -64,7 +64,7 @@ impl Store {
             let _alone = self.intake.marking.write();
             self.store_marks(self.mark_repeats(&self.overlaps_in(&spans)?, &mut [])?)?;
         }
-        if pulled.is_empty() { Ok(()) } else { self.catalog.put(&PullsMarked {}) }
+        self.catalog.put(&PullsMarked {})
     }
 
     pub(super) fn mark_repeats(&self, overlaps: &[Overlap], new: &mut [Block]) -> Result<Marks> {

@@ -39,6 +39,7 @@ macro_rules! contract_tests {
             reading::a_search_that_pauses_misses_and_repeats_nothing,
             reading::any_search_can_be_cancelled,
             repeats::a_line_by_two_routes_is_read_as_often_as_either_has_it,
+            repeats::a_file_that_was_pulled_before_there_were_marks_gets_them,
             search::search_gives_what_a_naive_scan_gives,
             templates::the_skip_never_hides_a_match,
             upkeep::processes_and_sources_leave_with_their_last_day,

@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use logvane_model::{Order, SourceId};
 use logvane_parse::Origin;
-use logvane_store::{Engine, SourceKind, Store, Writer};
+use logvane_store::{
+    Engine, SourceKind, Store, Writer,
+    engine::{Embedded, Row, Space},
+};
 use rand::{Rng, SeedableRng, rngs::StdRng};
 
 use super::fixtures::*;
@@ -79,4 +82,39 @@ pub fn a_line_by_two_routes_is_read_as_often_as_either_has_it(engine: Arc<dyn En
             );
         }
     }
+}
+
+/// 0.1 stored a pulled file beside its jar's lines with no marks. Here its rows are copied in from another store.
+pub fn a_file_that_was_pulled_before_there_were_marks_gets_them(engine: Arc<dyn Engine>) {
+    let folder = tempfile::tempdir().unwrap();
+    let other = Arc::new(Embedded::open(folder.path()).unwrap());
+    let line = |process, at| Line {
+        origin: Origin { process, ..Origin::default() },
+        ..Line::new("run", "1", DAY + at, format!("{at}"))
+    };
+    let (source, pulled_store) = (SourceKind::Pulled.id(&0), Store::on(other.clone()).unwrap());
+    let mut writer = Writer::new(&pulled_store);
+    (0..5).for_each(|at| line("east/tm.log", at).append(&mut writer, source, at as u64).unwrap());
+    let checkpoint = serde_json::json!({
+        "fingerprint": 1, "source": source, "framing": "Lines", "settings": {"timezone": "UTC"},
+        "labels": {"name": "", "process": "east/tm.log", "host": "", "container": "", "mdc": []},
+        "first_time": "1970-01-02T00:00:00Z", "hashes": [], "is_whole": true,
+        "bookmarks": [{
+            "source": source, "resume": {"offset": 0, "line": 0, "time": "1970-01-02T00:00:00Z"}, "from": 4, "carried": [],
+            "progress": [{"source": source, "from": 0, "next": 5, "days": {"1": 4}}],
+        }],
+    });
+    writer.commit(Some(serde_json::from_str(&checkpoint.to_string()).unwrap())).unwrap();
+
+    write(&Store::on(engine.clone()).unwrap(), 1, 0, &[0, 1, 4].map(|at| line("h:/log/tm.log", at))).unwrap();
+    for space in [Space::Catalog, Space::Day(1)] {
+        for (key, head) in other.scan(space, vec![0]..vec![0xff; 64]).unwrap() {
+            let body = other.bodies(space, std::slice::from_ref(&key)).unwrap().pop().flatten();
+            engine.put(vec![Row { space, key, head, body }]).unwrap();
+        }
+    }
+    let store = Store::on(engine).unwrap();
+    assert_eq!(all_lines(&store).len(), 8);
+    store.mark_earlier_pulls().unwrap();
+    assert_eq!(all_lines(&store), ["0", "1", "2", "3", "4"]);
 }
