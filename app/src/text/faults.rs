@@ -23,8 +23,8 @@ translations! {
     too_deep(depth: usize): "The search nests more than {depth} deep. Remove some brackets.",
         "嵌套超过了 {depth} 层，请去掉一些括号。";
     too_long(bytes: usize): "The search is longer than {bytes} bytes. Shorten it.", "搜索内容超过了 {bytes} 字节，请缩短。";
-    damaged_block(lines: &str, from: &str, to: &str): "A damaged block was left out: {lines} from {from} to {to}.",
-        "已跳过一个损坏的数据块：{from} 至 {to} 的 {lines}日志。";
+    damaged_block(lines: &str, from: &str, to: &str): "A damaged block was left out: {lines} from {from} to {to}. Run logvane repair.",
+        "已跳过一个损坏的数据块：{from} 至 {to} 的 {lines}日志。请运行 logvane repair。";
     chain_lines(chain: &str): "No line names this operator, so these are the lines of its chain: {chain}",
         "日志中没有标明这个算子，以下是它所在算子链的日志：{chain}";
     silent_side(instance: &str): "{instance} has no lines, so all that the other says seems to differ.",

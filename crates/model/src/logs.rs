@@ -107,7 +107,9 @@ pub struct Searched {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Notice {
-    #[error("a block of {records} records from {from} to {to} is damaged and was left out")]
+    #[error(
+        "a block of {records} records from {from} to {to} is damaged and was left out; run `logvane repair`"
+    )]
     DamagedBlock { records: u64, from: Time, to: Time },
     #[error("no line names this operator, so these are the lines of its chain, {chain}")]
     ChainLines { chain: String },

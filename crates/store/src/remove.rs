@@ -84,6 +84,7 @@ impl Store {
                 touched.push((owner, day));
             }
         }
+        self.unmark_after_loss(&touched.iter().map(|(owner, day)| (hash_of(owner), *day)).collect())?;
         let emptied = self.unlist_days(&left_empty)?;
         self.mark_removals([source.0])?;
         for (owner, day) in &touched {

@@ -31,6 +31,12 @@ pub async fn run(Compare { instance, other, listing }: Compare) -> Result<()> {
         eprintln!("note: {unlisted} lesser changes are left out; `logvane patterns` lists a node's patterns");
     }
     let rows: Vec<_> = comparison.nodes.iter().flat_map(rows_of).collect();
+    if rows.is_empty() && !comparison.at_least && comparison.notices.is_empty() {
+        eprintln!(
+            "note: no pattern or problem is new, gone, or four times as frequent in one of them; \
+             numbers, ids and names are not compared"
+        );
+    }
     print(
         &rows,
         listing.json,

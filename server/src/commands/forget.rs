@@ -55,8 +55,8 @@ pub async fn run(options: Forget) -> Result<()> {
 /// A path stands for every file that was read under it, as happens when a log rotates.
 fn sources_called(wanted: &str, mut sources: Vec<SourceInfo>) -> Result<Vec<SourceInfo>> {
     let absolute = path::absolute(wanted).unwrap_or_default().display().to_string();
-    sources
-        .retain(|source| source.id.to_string() == wanted || source.name == wanted || source.name == absolute);
+    let names = [wanted, &absolute, &format!("http:{wanted}")];
+    sources.retain(|source| source.id.to_string() == wanted || names.contains(&source.name.as_str()));
     if sources.is_empty() {
         bail!("no source is called `{wanted}`; `logvane sources` lists them");
     }

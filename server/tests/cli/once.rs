@@ -79,11 +79,59 @@ fn a_jar_that_comes_after_the_file_and_sends_twice_takes_the_place_of_as_many_li
         assert_has(&server, 0..600);
     }
 
-    let source = server.get("sources")[1].clone();
-    assert_eq!(source["name"], "http:jar");
-    folder.out(&["forget", "--yes", "--source", source["id"].as_str().unwrap()]);
-    folder.out(&["import", "tm.log"]);
+    folder.out(&["forget", "--yes", "--source", "jar"]);
     assert_has(&server, 0..600);
+}
+
+#[test]
+fn a_repair_shows_the_files_lines_in_place_of_sent_ones_that_are_lost() {
+    let folder = Folder::new();
+    let mut server = folder.serve(&[]);
+    stored(&server, "", NDJSON, jar("h:/log/tm.log", with_holes()));
+    assert!(server.process.stop());
+    let segment = folder.path("data/store/blocks/000000");
+    let last_sent_byte = fs::metadata(&segment).unwrap().len() as usize - 1;
+    folder.write("tm.log", file(0..600));
+    folder.out(&["import", "tm.log"]);
+    let mut bytes = fs::read(&segment).unwrap();
+    bytes[last_sent_byte] ^= 1;
+    fs::write(&segment, bytes).unwrap();
+
+    assert!(folder.out(&["repair"]).contains("398"));
+    assert_has(&folder.serve(&[]), 0..600);
+}
+
+#[test]
+fn of_two_failures_with_one_first_line_the_one_that_was_not_sent_stays() {
+    let folder = Folder::new();
+    let server = folder.serve(&[]);
+    let messages = [
+        "failed\nIOException: a\n\tat a.B.m(B.java:1)",
+        "failed\nIOException: b\n\tat a.B.m(B.java:1)",
+        "\nplan",
+    ];
+    let sent = |message| json!({"logvane": 1, "time": START, "level": "INFO", "process": "h:/tm.log", "message": message});
+    stored(&server, "", NDJSON, as_lines(messages[1..].iter().map(sent)));
+    let line = |message: &str| {
+        format!("2020-01-01 00:00:00,000 INFO  a.B [] - {}\n", message.replace(":1)", ":1) ~[job.jar:?]"))
+    };
+    folder.write("tm.log", String::from_iter(messages.map(line)));
+    folder.out(&["import", "tm.log"]);
+    assert_eq!(
+        field(&records(&server, "process=tm.log"), "message"),
+        ["failed\nIOException: a\n\tat a.B.m(B.java:1) ~[job.jar:?]"]
+    );
+}
+
+#[test]
+fn a_containers_unfinished_line_is_imported_once_its_file_is_quiet() {
+    let folder = Folder::new();
+    folder
+        .write("c-json.log", "{\"log\":\"half\",\"stream\":\"stdout\",\"time\":\"2020-01-01T00:00:00Z\"}\n");
+    assert!(folder.feed(&["import", "c-json.log"], "").err.contains("import it again then"));
+    fs::File::open(folder.path("c-json.log")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    folder.out(&["import", "c-json.log"]);
+    assert_eq!(folder.messages(&[]), ["half"]);
 }
 
 #[test]
@@ -145,6 +193,8 @@ fn two_files_that_start_with_one_banner_stay_two_processes() {
         (Folder::new(), "WARNING: Unknown module: jdk.compiler specified to --add-exports\n".repeat(20));
     folder.write("tm-0.out", &banner);
     folder.out(&["import", "tm-0.out"]);
+    folder.write("tm-2.out", &banner);
+    assert!(folder.out(&["import", "tm-2.out"]).starts_with("Added 20 records"));
     folder.write("tm-1.out", banner + "1> printed\n");
     folder.out(&["import", "tm-1.out"]);
     assert_eq!(folder.messages(&["printed", "--process", "tm-1.out"]), ["1> printed"]);

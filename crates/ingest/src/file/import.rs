@@ -2,7 +2,7 @@
 
 use std::{fs::File, path::Path, sync::Arc};
 
-use logvane_model::{FileOutcome, SourceId};
+use logvane_model::{FileOutcome, SourceId, Time};
 use logvane_parse::Parser;
 use logvane_store::{Contents, Destination, FileCheckpoint, FileLabels, Framing, SourceKind};
 
@@ -18,7 +18,8 @@ use super::{
 
 /// Below this share of records in a known layout, the user is told.
 const FITTING_SHARE: f64 = 0.5;
-const UNFINISHED: &str = "its last line is unfinished, and is left for the next run";
+const UNFINISHED: &str = "its last line is unfinished, and is left until the file has been quiet for a minute; import it again then";
+const QUIET_MILLIS: i64 = 60_000;
 
 pub struct Import<'a> {
     pub destination: &'a dyn Destination,
@@ -168,7 +169,9 @@ impl Import<'_> {
                 break;
             }
         }
-        let is_over = is_rotated(Path::new(&log.name)) && reader.content.failure.is_none();
+        let is_quiet = identity::modified(&log.file) < Time::now().plus_millis(-QUIET_MILLIS);
+        let is_over = (is_rotated(Path::new(&log.name)) || (is_quiet && reader.is_container()))
+            && reader.content.failure.is_none();
         let reach = if reader.is_container() && !is_over { Reach::WholeLines } else { Reach::Everything };
         if reach == Reach::Everything {
             reader.end(tools)?;
@@ -197,11 +200,12 @@ fn recognise<'a>(
     let likenesses = identity::compare(file, &candidates).into_iter().zip(candidates);
     let alike = likenesses
         .filter_map(|(likeness, known)| Some((likeness.filter(|it| *it > Likeness::Shorter)?, known)));
-    // Under another name, what goes on from a banner is another process's file.
+    // Under another name, a banner and what goes on from it are another process's file.
+    let was_renamed = |known: &FileCheckpoint| !Path::new(&known.labels.name).exists();
     let is_own = |(likeness, known): &(Likeness, &FileCheckpoint)| {
         let is_same_log = unrotated(Path::new(&known.labels.name)) == unrotated(Path::new(&log.name));
         is_same_log
-            || (*likeness != Likeness::Grown && log.kind != SourceKind::Pulled)
+            || (*likeness != Likeness::Grown && log.kind != SourceKind::Pulled && was_renamed(known))
             || is_telling(start, length_of(known), &known.settings)
     };
     alike.filter(is_own).max_by_key(|(likeness, known)| (*likeness, length_of(known)))

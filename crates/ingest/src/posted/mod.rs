@@ -128,6 +128,11 @@ impl<'a> Round<'a> {
                 Ok(batch) => self.add_batch(batch, &mut reply),
                 Err(error) => return Ok(Err(error.into())),
             },
+            Post::Numbered(_, form) if form.is_json && body.trim_ascii_start().starts_with(b"[") => {
+                return Ok(Err(Error::invalid(
+                    "`position` numbers lines, and this is an array; send one object a line",
+                )));
+            }
             Post::Numbered(numbering, form) => {
                 let text = self.decode(body, *form, &mut reply);
                 self.add_numbered(numbering, &text, &mut reply)

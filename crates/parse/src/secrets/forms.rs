@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{named, run};
+use super::{run, values::quoted};
 
 /// A user and a password are sought this far into a URL.
 const USER_PART_BYTES: usize = 512;
@@ -24,7 +24,7 @@ pub(super) fn secret_at(text: &str, clue: Range<usize>) -> Option<Range<usize>> 
     } else if is("bearer ") {
         Some(0..run(after, is_in_token)).filter(|token| token.end >= TOKEN_BYTES)
     } else if is("identified by") {
-        named::quoted(after, run(after, |byte| byte == b' '))
+        quoted(after, run(after, |byte| byte == b' '))
     } else if is("private key") && after.starts_with("-----") {
         in_pem(before, after)
     } else if is("eyj") {

@@ -5,6 +5,7 @@
 
 mod forms;
 mod named;
+mod values;
 
 use std::{borrow::Cow, cell::RefCell, ops::Range, sync::LazyLock};
 
@@ -18,7 +19,7 @@ pub const MASK: &str = "******";
 pub const RULES: u8 = 1;
 
 /// In lower case. Of two that start alike, the longer is first.
-const CLUES: [&str; 31] = [
+const CLUES: [&str; 34] = [
     "://",
     "jdbc:oracle:",
     "lv_",
@@ -33,6 +34,9 @@ const CLUES: [&str; 31] = [
     "token",
     "credential",
     "authorization",
+    "authp",
+    "auth-p",
+    "cookie",
     "user.info",
     "user-info",
     "api key",
@@ -164,11 +168,14 @@ pub fn clues(text: &[u8]) -> Vec<Range<usize>> {
     found
 }
 
-/// Whether a value only says that there is none, or that it is hidden. That is worth reading.
+/// Whether a value only says that there is none, that it is hidden, or what its type is. That is worth reading.
 fn is_blank(value: &str) -> bool {
+    const COLUMN_TYPES: [&str; 4] = ["STRING", "BYTES", "BIGINT", "INT"];
     const BLANKS: [&str; 9] = ["null", "none", "true", "false", "yes", "no", "[hidden]", "<redacted>", "?"];
     value.bytes().all(|byte| byte == b'*')
         || BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(value))
+        || COLUMN_TYPES.contains(&value)
+        || value.starts_with("VARCHAR")
         || (value.starts_with("${") && value.ends_with('}'))
 }
 

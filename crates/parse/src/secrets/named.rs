@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use super::run;
+use super::{
+    run,
+    values::{Joint, after_scheme, bare_length, in_xml, is_in_name, is_scheme, joint, quoted},
+};
 
 /// How the name of a secret ends, in lower case and without its punctuation.
-const ENDINGS: [&str; 17] = [
+const ENDINGS: [&str; 18] = [
     "password",
     "passwd",
     "passphrase",
@@ -22,14 +25,14 @@ const ENDINGS: [&str; 17] = [
     "licensekey",
     "encryptionkey",
     "authuserinfo",
+    "authparams",
     "密码",
 ];
+/// What may follow that ending, beside a number.
+const VARIANTS: [&str; 7] = ["_prod", "_dev", "_test", "_staging", "_old", "_new", "_ro"];
 /// Tokens that open nothing, and that are read to find a bug.
 const HARMLESS_TOKENS: [&str; 8] =
     ["fencing", "page", "next", "continuation", "resume", "invalid", "unexpected", "unrecognized"];
-const SCHEMES: [&str; 7] = ["basic", "bearer", "digest", "negotiate", "token", "apikey", "aws4-hmac-sha256"];
-/// Flink's line for each of its settings has a comma where others have `=`.
-const FLINK_SETTING: &str = "property: ";
 
 /// A word after `token:` in a sentence is a secret from this length on.
 const PROSE_BYTES: usize = 12;
@@ -44,16 +47,7 @@ enum Kind {
     /// Such as `key` in a URL.
     Vague,
     Authorization,
-}
-
-/// How a name is joined to its value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Joint {
-    Assignment,
-    /// A colon after a bare word, as in a sentence.
-    Colon,
-    /// The value is the rest of the line.
-    Line,
+    Cookies,
 }
 
 /// `None` for a clue that ends in other punctuation than `=`, and so is no part of a name.
@@ -79,13 +73,46 @@ pub(super) fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize
     let in_quotes = quoted(after, start);
     let (is_quoted, rest) = (in_quotes.is_some(), &after[start..]);
     let value = in_quotes.unwrap_or_else(|| {
-        start..start + if joint == Joint::Line { run(rest, |byte| byte != b'\n') } else { bare_length(rest) }
+        start
+            ..start
+                + if joint == Joint::Line || (kind, joint) == (Kind::Cookies, Joint::Colon) {
+                    run(rest, |byte| byte != b'\n')
+                } else {
+                    bare_length(rest)
+                }
     });
     if kind == Kind::Authorization && !is_quoted && is_scheme(&after[value.clone()]) {
         return Some(shifted(after_scheme(after, value)));
     }
+    let is_bare = !is_quoted && joint != Joint::Line;
+    if is_bare && is_no_value(word, &after[..value.start], &after[value.clone()], &after[value.end..]) {
+        return None;
+    }
     let secret = part_to_hide(kind, word, &after[value.clone()], joint == Joint::Colon && !is_quoted)?;
     Some(shifted(value.start + secret.start..value.end))
+}
+
+/// Whether a sentence or an expression just goes on after a name, with what a reader needs to find a bug.
+fn is_no_value(name: &str, joint: &str, word: &str, rest: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    if joint == " = " {
+        // `a.token = b.token`, which a plan writes as `token = token0`.
+        let (column, other) = (name.rsplit('.').next().unwrap_or_default(), word.to_ascii_lowercase());
+        return other.ends_with(&format!(".{column}")) || other == format!("{column}0");
+    }
+    let is_cause = word.contains('.')
+        && ["Exception", "Error"].iter().any(|end| word.trim_end_matches(':').ends_with(end));
+    let is_path = word.starts_with('/') && word.contains('.');
+    let is_word = word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-');
+    let goes_on =
+        rest.strip_prefix(' ').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()));
+    // A password can be any word, and a setting's name does not start a sentence.
+    let is_prose = is_word
+        && goes_on
+        && !name.contains(['.', '_', '-'])
+        && !name.contains("pass")
+        && !name.contains("pwd");
+    joint == ": " && (is_cause || is_path || is_prose)
 }
 
 pub(super) fn secret_in_field(name: &str, value: &str) -> Option<Range<usize>> {
@@ -96,7 +123,15 @@ fn part_to_hide(kind: Kind, name: &str, value: &str, is_prose: bool) -> Option<R
     let is_secret = match kind {
         // The shell's working folder.
         Kind::Certain => !(matches!(name, "PWD" | "OLDPWD") && value.starts_with('/')),
+        // In capitals it is a keyword or a constant.
+        Kind::Ordinary
+            if value.len() < VAGUE_BYTES
+                && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_') =>
+        {
+            false
+        }
         Kind::Ordinary => !is_prose || value.len() >= PROSE_BYTES,
+        Kind::Cookies => value.contains('='),
         Kind::Authorization
             if let Some((scheme, _)) = value.split_once(' ').filter(|(it, _)| is_scheme(it)) =>
         {
@@ -109,7 +144,8 @@ fn part_to_hide(kind: Kind, name: &str, value: &str, is_prose: bool) -> Option<R
 
 fn kind_of(before: &str, name: &str) -> Option<Kind> {
     let lowered = name.to_ascii_lowercase();
-    let plain = lowered.replace(['.', '-', '_', ' '], "");
+    let lowered = VARIANTS.iter().find_map(|variant| lowered.strip_suffix(variant)).unwrap_or(&lowered);
+    let plain = lowered.trim_end_matches(|c: char| c.is_ascii_digit()).replace(['.', '-', '_', ' '], "");
     let has_prefix =
         |word: &str| lowered.strip_suffix(word).is_some_and(|start| start.ends_with(['.', '-', '_']));
     if ENDINGS.iter().any(|ending| plain.ends_with(ending))
@@ -127,6 +163,8 @@ fn kind_of(before: &str, name: &str) -> Option<Kind> {
         Some(Kind::Ordinary)
     } else if plain.ends_with("authorization") {
         Some(Kind::Authorization)
+    } else if plain == "cookie" || plain == "setcookie" {
+        Some(Kind::Cookies)
     } else if plain == "pass" && before.ends_with(['?', '&', ';', '"']) {
         Some(Kind::Certain)
     } else {
@@ -134,111 +172,4 @@ fn kind_of(before: &str, name: &str) -> Option<Kind> {
         (is_parameter && (plain == "key" || plain == "sig" || plain.ends_with("signature")))
             .then_some(Kind::Vague)
     }
-}
-
-/// How the value is joined to the name, and where in `after` it starts.
-fn joint(before: &str, name: &str, after: &str) -> Option<(Joint, usize)> {
-    let spaces = |at: usize| at + run(&after[at..], |byte| byte == b' ' || byte == b'\t');
-    let closed = run(after, |byte| b"\\\"'`]".contains(&byte));
-    let (mark, is_flag) = (spaces(closed), name.starts_with("--"));
-    let rest = &after[mark..];
-    let sign =
-        ["==", "::", "://", "=>", "->", "=", ":", "：", ","].into_iter().find(|it| rest.starts_with(it));
-    let start = spaces(mark + sign.map_or(0, str::len));
-    let next_word = || &after[start..][..run(&after[start..], |byte| !byte.is_ascii_whitespace())];
-    let joint = match sign {
-        Some("==" | "::" | "://") => return None,
-        Some(",") if before.ends_with(FLINK_SETTING) => Joint::Line,
-        Some(",") | None if is_flag && start > closed && !after[start..].starts_with("--") => {
-            Joint::Assignment
-        }
-        // SQL's `PASSWORD 'x'`.
-        None if closed == 0
-            && mark > 0
-            && rest.starts_with('\'')
-            && name.eq_ignore_ascii_case("password") =>
-        {
-            Joint::Assignment
-        }
-        Some(",") | None => return None,
-        Some(":" | "：") if closed == 0 => Joint::Colon,
-        // In `password= user=x` it is empty.
-        Some("=") if mark == 0 && start > 1 && next_word().trim_end_matches('=').contains('=') => {
-            return None;
-        }
-        Some(_) => Joint::Assignment,
-    };
-    Some((joint, start))
-}
-
-/// The inside of the quotes at `start`, which may be escaped or doubled for a string around them.
-pub(super) fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
-    let rest = &text[start..];
-    let is_doubled = rest.strip_prefix("''").is_some_and(|inner| inner.starts_with(char::is_alphanumeric));
-    let marks = ["\\\\\\\"", "\\\"", "\\'", if is_doubled { "''" } else { "'" }, "\"", "`", "[\""];
-    let opening = marks.into_iter().find(|mark| rest.starts_with(mark))?;
-    let (inner, closing) = (&rest.as_bytes()[opening.len()..], opening.trim_start_matches('[').as_bytes());
-    let mut length = 0;
-    while length < inner.len() && inner[length] != b'\n' {
-        let is_escaped = closing.len() == 1 && [b'\\', closing[0]].contains(&inner[length]);
-        if is_escaped && inner[length + 1..].starts_with(closing) {
-            length += 2;
-        } else if inner[length..].starts_with(closing) {
-            break;
-        } else {
-            length += 1;
-        }
-    }
-    Some(start + opening.len()..start + opening.len() + length)
-}
-
-/// A password can have any punctuation, so it ends only at some that is followed by the next setting.
-fn bare_length(text: &str) -> usize {
-    let starts_setting = |rest: &str| {
-        let name = run(rest, is_in_name);
-        name > 0 && rest[name..].starts_with('=')
-    };
-    let ends_here = |(at, next): &(usize, char)| {
-        let rest = &text[at + next.len_utf8()..];
-        match next {
-            '&' | ';' | ',' => starts_setting(rest),
-            '"' | '\'' => !rest.starts_with(char::is_alphanumeric),
-            '\\' => rest.starts_with('"'),
-            '，' | '；' | '。' => true,
-            next => next.is_whitespace(),
-        }
-    };
-    let mut value = &text[..text.char_indices().find(ends_here).map_or(text.len(), |(at, _)| at)];
-    // What closes the list that it is in stays, but not the end of `[hidden]` or `${NAME}`.
-    let opening =
-        [(')', '('), (']', '['), ('}', '{')].map(|(closing, opening)| (closing, value.contains(opening)));
-    value = value.trim_end_matches(|last| matches!(last, ',' | ';') || opening.contains(&(last, false)));
-    value.len()
-}
-
-fn is_scheme(word: &str) -> bool {
-    SCHEMES.iter().any(|scheme| scheme.eq_ignore_ascii_case(word.trim_start_matches('[')))
-}
-
-/// A scheme such as Digest has several parameters, which take the rest of the line.
-fn after_scheme(text: &str, scheme: Range<usize>) -> Range<usize> {
-    let start = scheme.end + run(&text[scheme.end..], |byte| byte == b' ');
-    let has_parameters =
-        ["digest", "aws4-hmac-sha256"].iter().any(|it| it.eq_ignore_ascii_case(&text[scheme.clone()]));
-    let rest = &text[start..];
-    start..start + if has_parameters { run(rest, |byte| byte != b'\n') } else { bare_length(rest) }
-}
-
-/// `<password>x</password>`, or Hadoop's `<name>password</name><value>x</value>`.
-fn in_xml(before: &str, after: &str) -> Option<Range<usize>> {
-    let value = match after.strip_prefix("</name>") {
-        Some(rest) => rest.trim_start().strip_prefix("<value>")?,
-        None => after.strip_prefix('>').filter(|_| before.ends_with('<'))?,
-    };
-    let (start, length) = (after.len() - value.len(), run(value, |byte| byte != b'<' && byte != b'\n'));
-    value[length..].starts_with("</").then_some(start..start + length)
-}
-
-fn is_in_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b".-_".contains(&byte)
 }

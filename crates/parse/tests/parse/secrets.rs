@@ -37,6 +37,11 @@ sent bearer «0123456789abcdefghijklmn» to it
 got «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» back
 sign in with lv_«0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef» now
 the API key: «abc» and access token: «0123456789abcdef»
+EnvVar(name=DB_PASSWORD, value=«x», valueFrom=null) [{"key":"s3.secret-key","value":"«x»"}]
+OrderedDict([('password', '«x»'), ('user', 'app')]) (password,«x») -password «x» -port 1
+dbPassword2=«x» password_prod=«x» pulsar.client.authParams=«token:x» ?next=a%26password%3D«x»%26b%3D1
+Cookie: «JSESSIONID=x; theme=dark»
+connecting with password: «letmein» to the database
 连接失败，密码：«hunter2»，请重试
 "#;
 
@@ -53,6 +58,12 @@ http://host:8081/users/me@corp.example abfs://a-container-with-a-long-name@accou
 partition_key=42 primary.key: id key=user-1 ?key=42 pass=3 passed: 10 bypass=on
 PWD=/opt/flink password= user=app if (password == other)
 payment authorization: approved
+Could not refresh token: java.net.SocketTimeoutException: Read timed out
+Failed to decrypt password: javax.crypto.BadPaddingException: Given final block
+Error loading credentials: /etc/gcp/key.json (No such file); Cannot read secret: db-secret not found
+ExpiredToken: The security token has expired; Encountered token: "FROM"; Current token: START_OBJECT
+ON a.token = b.token, where=[(token = token0)], |-- password: STRING, 'aws.credentials' = 'AUTO'
+INSERT INTO users (password, email) VALUES (?, ?); cookie: chocolate
 "#;
 
 fn with(line: &str, mark: impl Fn(&str) -> String) -> String {
@@ -74,10 +85,13 @@ fn only_the_value_of_a_secret_goes() {
 }
 
 #[test]
-fn a_key_of_several_lines_goes_whole() {
+fn a_secret_can_reach_over_lines() {
     let key = |body: &str| {
         format!("read\n-----BEGIN RSA PRIVATE KEY-----\n{body}\n-----END RSA PRIVATE KEY-----\ndone")
     };
+    let next_line =
+        |value: &str| format!("'password' =\n  '{value}'\n- name: DB_PASSWORD\n  value: {value}\n");
+    assert_eq!(mask(&next_line("x")), next_line(MASK));
     assert_eq!(mask(&key("MIIE\nowIB")), key(MASK));
 }
 
@@ -105,7 +119,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn no_text_makes_it_panic(text in r#"(password|token|://|@|:|=|'|"|\\| |,|\n|é|密码|：|eyJ|\.|a|1|<|>|/|--|Authorization|Basic|\[|\]|-----|BEGIN |PRIVATE KEY|jdbc:oracle:|identified by){0,14}"#) {
+    fn no_text_makes_it_panic(text in r#"(password|token|://|@|:|=|'|"|\\| |,|\n|é|密码|：|eyJ|\.|a|1|<|>|/|--|Authorization|Basic|\[|\]|-----|BEGIN |PRIVATE KEY|jdbc:oracle:|identified by|\(|\)|name|value|%3D|%26|cookie){0,14}"#) {
         let masked = mask(&text);
         prop_assert!(masked == text || masked.contains(MASK));
     }

@@ -1,6 +1,6 @@
 //! Tells which lines of a file are also among those that a process sent.
 
-use std::{cmp::Reverse, collections::BTreeMap, ops::RangeInclusive};
+use std::{cmp::Reverse, collections::BTreeMap, mem, ops::RangeInclusive};
 
 use foldhash::{HashMap, HashSet};
 use logvane_model::{SourceId, Time};
@@ -18,11 +18,13 @@ pub const CONTAINER_DELAY_MILLIS: i64 = 1000;
 const COMPARED_BYTES: usize = 1024;
 
 /// One record, as far as it takes to tell a repeat.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub struct Line {
     /// A hash of its level and its first line.
     text: u64,
     time: Time,
+    /// Of all of it but its stack frames.
+    detail: u64,
     position: u64,
     is_container: bool,
 }
@@ -47,13 +49,18 @@ pub fn add_lines(
     for row in 0..rows.len() {
         let (id, origin) = (id_of(row), origin_of[row as usize]);
         if times.contains(&id.time) && part.positions.contains(&id.position) {
-            let first_line = messages.get(row)?.lines().next().unwrap_or_default().trim_end().as_bytes();
+            let mut texts = messages.get(row)?.trim().lines().map(|line| line.trim_end().as_bytes());
+            let first_line = texts.next().unwrap_or_default();
             let level = sites[shape_of[row as usize] as usize].level.map_or(0, |level| level as u64 + 1);
             let text = xxh3_64_with_seed(&first_line[..first_line.len().min(COMPARED_BYTES)], level);
+            let causes = texts.filter(|line| line.first().is_some_and(|byte| !byte.is_ascii_whitespace()));
+            let detail =
+                causes.fold(xxh3_64_with_seed(first_line, level), |hash, line| xxh3_64_with_seed(line, hash));
             let is_container = origins[origin as usize].stdio.is_some();
             by_origin.entry(origin).or_default().push(Line {
                 text,
                 time: id.time,
+                detail,
                 position: id.position,
                 is_container,
             });
@@ -119,18 +126,30 @@ fn may_share_a_host((process, host, _): &Author, (_, other, _): &Author) -> bool
     host.is_empty() || host.eq_ignore_ascii_case(other) || process.contains(other)
 }
 
-/// For each line of a file that was also sent, its position and the sent line's index. Both are sorted.
+/// For each line of a file that was also sent, its position and the sent line's index.
+///
+/// Lines that agree in every detail pair first, so that of two failures the one that was not sent stays.
 fn matches(file: &[Line], sent: &[Line]) -> Vec<(u64, usize)> {
-    let (mut found, mut next) = (Vec::new(), 0);
-    for line in file {
-        // A shipper rounds the time that a collector cuts off.
-        let (before, after) = if line.is_container { (CONTAINER_DELAY_MILLIS, 1) } else { (0, 0) };
-        let (earliest, latest) = (line.time.plus_millis(-before), line.time.plus_millis(after));
-        next += sent[next..].partition_point(|other| (other.text, other.time) < (line.text, earliest));
-        if sent.get(next).is_some_and(|other| other.text == line.text && other.time <= latest) {
-            found.push((line.position, next));
-            next += 1;
-        }
+    let (mut file, mut sent) = (file.to_vec(), Vec::from_iter(sent.iter().copied().zip(0..)));
+    let mut found = Vec::new();
+    for key in [|line: &Line| line.detail, |line: &Line| line.text] {
+        file.sort_unstable_by_key(|line| (key(line), line.time, line.position));
+        sent.sort_unstable_by_key(|(line, index)| (key(line), line.time, *index));
+        let (mut others, mut passed_over) = (mem::take(&mut sent).into_iter().peekable(), Vec::new());
+        file.retain(|line| {
+            // A shipper rounds the time that a collector cuts off.
+            let (before, after) = if line.is_container { (CONTAINER_DELAY_MILLIS, 1) } else { (0, 0) };
+            let (earliest, latest) = (line.time.plus_millis(-before), line.time.plus_millis(after));
+            while let Some(other) =
+                others.next_if(|(other, _)| (key(other), other.time) < (key(line), earliest))
+            {
+                passed_over.push(other);
+            }
+            let same = others.next_if(|(other, _)| key(other) == key(line) && other.time <= latest);
+            found.extend(same.map(|(_, index)| (line.position, index)));
+            same.is_none()
+        });
+        sent = passed_over.into_iter().chain(others).collect();
     }
     found
 }

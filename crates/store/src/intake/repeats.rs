@@ -54,17 +54,34 @@ impl Store {
         let checkpoints = self.catalog.list::<FileCheckpoint>(&FactKey::ALL)?;
         let pulled = Vec::from_iter(checkpoints.iter().filter(|file| SourceKind::Pulled.has(file.source)));
         for file in &pulled {
-            let (process, mut spans) = (&file.labels.process, Vec::new());
+            let (process, mut days) = (&file.labels.process, Vec::new());
             for owner in self.owners_in(process)? {
                 let row = ProcessOwner { process: process.clone(), owner, by_file: true };
                 self.catalog.put(&row)?;
-                let whole = |day: u32| Time::start_of_day(day)..=Time::start_of_day(day + 1).plus_millis(-1);
-                spans.extend(file.days().into_iter().map(|day| (row.clone(), whole(day))));
+                days.extend(file.days().into_iter().map(|day| (row.clone(), day)));
             }
-            let _alone = self.intake.marking.write();
-            self.store_marks(self.mark_repeats(&self.overlaps_in(&spans)?, &mut [])?)?;
+            self.mark_anew(days)?;
         }
         self.catalog.put(&PullsMarked {})
+    }
+
+    /// Shows again the lines of files whose sent lines have gone from these owners' days. Call it
+    /// while their processes are still listed.
+    pub(crate) fn unmark_after_loss(&self, touched: &BTreeSet<(u64, u32)>) -> Result<()> {
+        let mut days = Vec::new();
+        for row in self.catalog.list::<ProcessOwner>(&FactKey::ALL)?.into_iter().filter(|row| !row.by_file) {
+            let owner = hash_of(&row.owner);
+            days.extend(touched.range((owner, 0)..=(owner, u32::MAX)).map(|(_, day)| (row.clone(), *day)));
+        }
+        self.mark_anew(days)
+    }
+
+    /// Works out the marks of whole days again, for the files that these processes are or may repeat.
+    fn mark_anew(&self, days: Vec<(ProcessOwner, u32)>) -> Result<()> {
+        let whole = |day: u32| Time::start_of_day(day)..=Time::start_of_day(day + 1).plus_millis(-1);
+        let spans = Vec::from_iter(days.into_iter().map(|(row, day)| (row, whole(day))));
+        let _alone = self.intake.marking.write();
+        self.store_marks(self.mark_repeats(&self.overlaps_in(&spans)?, &mut [])?)
     }
 
     pub(super) fn mark_repeats(&self, overlaps: &[Overlap], new: &mut [Block]) -> Result<Marks> {
@@ -176,7 +193,6 @@ impl Store {
                     .and_then(|rows| add_lines(&rows, part, logged, times, &mut lines));
             }
         }
-        lines.values_mut().for_each(|lines| lines.sort_unstable());
         Ok(lines)
     }
 

@@ -155,6 +155,9 @@ impl Check<'_> {
         if !doomed.is_empty() {
             store.delete_keys(doomed.clone())?;
             store.engine.purge(&Vec::from_iter(doomed.iter().map(|key| Space::Day(key.day()))))?;
+            store.unmark_after_loss(
+                &lost.iter().map(|block| (block.key.stream.owner, block.key.day())).collect(),
+            )?;
             self.unlist_emptied(&doomed.iter().map(|key| (key.stream.owner, key.day())).collect())?;
         }
         let lost = self.name_losses(lost)?;
