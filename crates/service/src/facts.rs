@@ -150,6 +150,7 @@ pub enum RunPart {
 impl Fact for RunFact {
     const KIND: &'static str = "run";
     const CACHED: bool = true;
+    const HAS_FLINKS_TEXT: bool = true;
 
     fn key(&self) -> FactKey {
         FactKey::of(&self.run).number(match self.part {

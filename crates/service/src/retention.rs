@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashSet},
+    ops::Range,
     time::{Duration, Instant},
 };
 
@@ -75,7 +76,7 @@ impl Keeper {
             let days = core.store.days()?;
             self.note_held_back(&days);
             if let Some(cutoff) = self.cutoff(self.time.now) {
-                log_drop(&days, cutoff.day(), "they are older than --retention");
+                log_drop(&days, 0..cutoff.day(), "they are older than --retention");
                 core.expire(cutoff)?;
             }
             self.swept = Some(Instant::now());
@@ -128,10 +129,19 @@ impl Keeper {
             core.store.clear_waste()?;
         }
         let disk = core.store.disk()?.unwrap_or(disk);
-        let Some(first_kept) = room::first_day_that_fits(&disk, limit) else { return Ok(()) };
-        log_drop(&disk.days.into_keys().collect(), first_kept, "the store is larger than --max-disk");
-        self.first_that_fitted = first_kept;
-        core.expire(Time::start_of_day(first_kept))
+        let [past, ahead] = room::days_to_drop(&disk, limit);
+        let days = disk.days.into_keys().collect();
+        if !past.is_empty() {
+            log_drop(&days, past.clone(), "the store is larger than --max-disk");
+            self.first_that_fitted = past.end;
+            core.expire(Time::start_of_day(past.end))?;
+        }
+        if !ahead.is_empty() {
+            log_drop(&days, ahead.clone(), "they are dated ahead, and the store is larger than --max-disk");
+            core.store.drop_days(ahead)?;
+            core.forgot()?;
+        }
+        Ok(())
     }
 
     fn publish(&mut self, core: &Core) -> Result<()> {
@@ -166,8 +176,8 @@ impl Keeper {
     }
 }
 
-fn log_drop(days: &BTreeSet<u32>, first_kept: u32, why: &str) {
-    for day in days.range(..first_kept) {
+fn log_drop(days: &BTreeSet<u32>, dropped: Range<u32>, why: &str) {
+    for day in days.range(dropped) {
         tracing::info!("dropping the logs of {:.10}: {why}", Time::start_of_day(*day).to_string());
     }
 }

@@ -1,5 +1,7 @@
 //! Which days must go for the store to fit its limit, and when the disk will be full.
 
+use std::ops::Range;
+
 use bytesize::ByteSize;
 use logvane_model::{Error, Result, Time};
 use logvane_store::engine::{Disk, DiskLimit};
@@ -22,16 +24,19 @@ pub fn max_disk_from(text: &str) -> Result<u64> {
     }
 }
 
-/// The first day to keep, if some must go.
-pub fn first_day_that_fits(disk: &Disk, limit: DiskLimit) -> Option<u32> {
-    let (mut bytes, mut first_kept) = (disk.bytes, None);
-    for (day, bytes_of_day) in disk.days.range(..limit.today) {
-        if bytes > limit.bytes {
-            bytes -= bytes_of_day;
-            first_kept = Some(day + 1);
+/// The days that must go for the store to fit: of the past, and of those dated ahead.
+pub fn days_to_drop(disk: &Disk, limit: DiskLimit) -> [Range<u32>; 2] {
+    let mut bytes = disk.bytes;
+    limit.droppable_days().map(|droppable| {
+        let mut dropped = droppable.start..droppable.start;
+        for (day, bytes_of_day) in disk.days.range(droppable) {
+            if bytes > limit.bytes {
+                bytes -= bytes_of_day;
+                dropped.end = day + 1;
+            }
         }
-    }
-    first_kept
+        dropped
+    })
 }
 
 /// Within how many days the disk will be full, if that is a week at most. `first_kept` is 0 with no retention.
@@ -70,6 +75,16 @@ mod tests {
         let days = (90..100).map(|day| (day, 10)).chain([(100, 5), (7, 9000), (500, 9000)]).collect();
         let noon = Time::start_of_day(100).plus_millis(millis(DAY) / 2);
         days_until_full(&Disk { bytes: 105, waste: 0, free, days }, noon, first_kept, max_disk)
+    }
+
+    #[test]
+    fn the_past_goes_first_and_a_clock_that_is_behind_still_drops_the_oldest() {
+        let days = [98, 99, 100, 101, 400, 401].map(|day| (day, 10)).into();
+        let disk = Disk { bytes: 60, waste: 0, free: 0, days };
+        let dropped = |bytes, today| days_to_drop(&disk, DiskLimit { bytes, today });
+        assert_eq!(dropped(55, 100), [0..99, 102..102]);
+        assert_eq!(dropped(35, 100), [0..100, 102..401]);
+        assert_eq!(dropped(45, 7), [0..0, 9..100]);
     }
 
     #[test]

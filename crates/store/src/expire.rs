@@ -1,6 +1,9 @@
 //! Dropping whole days, and with them the processes and sources that have no others.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use foldhash::HashSet;
 use logvane_model::{Owner, SourceId, Time};
@@ -45,16 +48,21 @@ impl Store {
         Ok(last)
     }
 
-    /// Drops the days that ended before `cutoff`. Links stay, since an instance can outlive one of its owners.
+    /// Drops the days that ended before `cutoff`.
     pub fn expire(&self, cutoff: Time) -> Result<()> {
-        let days = self.days()?.into_iter().filter(|day| *day < cutoff.day());
+        self.drop_days(0..cutoff.day())
+    }
+
+    /// Links stay, since an instance can outlive one of its owners.
+    pub fn drop_days(&self, dropped: Range<u32>) -> Result<()> {
+        let days = self.days()?.into_iter().filter(|day| dropped.contains(day));
         let mut prefixes = BTreeMap::from_iter(days.map(|day| (day, Vec::new())));
         if prefixes.is_empty() {
             return Ok(());
         }
         let mut expired = OwnerDays::new();
         for DayOwner { day, owner } in self.catalog.list(&FactKey::ALL)? {
-            if day < cutoff.day() {
+            if dropped.contains(&day) {
                 prefixes.entry(day).or_default().push(BlockKey::owner_prefix(hash_of(&owner), day));
                 expired.entry(owner).or_default().insert(day);
             }
@@ -63,7 +71,7 @@ impl Store {
         sweep()?;
         let mut ended = Vec::new();
         for owner in expired.keys() {
-            for process in self.ended_processes(owner, cutoff.day())? {
+            for process in self.ended_processes(owner, &dropped)? {
                 let mut rows = self.process_rows(owner, &process)?;
                 let days = FactKey::of(owner).and(&process);
                 rows.push(row_of(&OwnerDetail { owner: hash_of(owner), detail: Detail::Process(process) }));
@@ -84,17 +92,17 @@ impl Store {
         self.engine.purge(&Vec::from_iter(prefixes.into_keys().map(Space::Day).chain([Space::Catalog])))
     }
 
-    /// The processes of an owner that logged on no day from `first_kept` on.
-    fn ended_processes(&self, owner: &Owner, first_kept: u32) -> Result<BTreeSet<String>> {
+    /// The processes of an owner that logged only on these days.
+    fn ended_processes(&self, owner: &Owner, dropped: &Range<u32>) -> Result<BTreeSet<String>> {
         let directory = self.directory(owner)?;
         let rows = self.catalog.list::<ProcessDay>(&FactKey::of(owner))?;
         // An owner that is gone takes them along. On a day that 0.1 wrote, any of them may have logged.
         let described = BTreeSet::from_iter(rows.iter().map(|row| row.day));
-        if directory.days.range(first_kept..).next().is_none() || !directory.days.is_subset(&described) {
+        if directory.days.iter().all(|day| dropped.contains(day)) || !directory.days.is_subset(&described) {
             return Ok(BTreeSet::new());
         }
         let mut processes = directory.processes;
-        for row in rows.iter().filter(|row| row.day >= first_kept) {
+        for row in rows.iter().filter(|row| !dropped.contains(&row.day)) {
             processes.remove(&row.process);
         }
         Ok(processes)

@@ -101,21 +101,29 @@ fn expired_files_leave_the_listings_and_can_be_imported_again() {
     assert_eq!(folder.messages(&[]).len(), 21);
 }
 
+/// Posts 100 lines, which take about 300 KB however they are packed.
+fn post_noise(server: &Server, random: &mut StdRng, days_ago: i64) -> (u16, String) {
+    let noise =
+        |_| line(days_ago, &String::from_iter((0..4000).map(|_| random.sample(Alphanumeric) as char)));
+    server.call("POST", "/api/v1/ingest?source=curl", &[], String::from_iter((0..100).map(noise)).as_bytes())
+}
+
+#[test]
+fn lines_dated_ahead_do_not_keep_todays_out_of_a_full_store() {
+    let (folder, mut random) = (Folder::new(), StdRng::seed_from_u64(2));
+    let server = folder.serve(&["--max-disk", "1MB"]);
+    let mut post = |days_ago| post_noise(&server, &mut random, days_ago).0;
+    assert_eq!([-365, -365, -365, -365, 0, 0].map(&mut post), [200; 6]);
+    let tomorrow = Time::now().plus_millis(DAY);
+    eventually(|| server.get("count")["count"].as_u64() < Some(400));
+    assert_eq!(server.get(&format!("count?until={tomorrow}"))["count"], 200);
+}
+
 #[test]
 fn max_disk_drops_the_oldest_days_and_then_refuses() {
     let (folder, mut random) = (Folder::new(), StdRng::seed_from_u64(1));
     let server = folder.serve(&["--max-disk", "1MB"]);
-    // About 300 KB, however it is packed.
-    let mut post = |days_ago| {
-        let noise =
-            |_| line(days_ago, &String::from_iter((0..4000).map(|_| random.sample(Alphanumeric) as char)));
-        server.call(
-            "POST",
-            "/api/v1/ingest?source=curl",
-            &[],
-            String::from_iter((0..100).map(noise)).as_bytes(),
-        )
-    };
+    let mut post = |days_ago| post_noise(&server, &mut random, days_ago);
     assert_eq!([4, 3, 2, 1].map(|days_ago| post(days_ago).0), [200; 4]);
     eventually(|| server.get("count")["count"] == 300);
     assert_eq!(server.get("count?since=84h")["count"], 300);

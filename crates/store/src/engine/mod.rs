@@ -50,14 +50,20 @@ pub struct Disk {
 #[derive(Clone, Copy, Debug)]
 pub struct DiskLimit {
     pub bytes: u64,
-    /// Only earlier days are dropped to make room.
     pub today: u32,
 }
 
 impl DiskLimit {
+    /// The days that may be dropped to make room, in turn: the past, then what a wrong clock dated ahead.
+    /// Tomorrow stays, since a zone or a small drift reaches it.
+    pub fn droppable_days(self) -> [Range<u32>; 2] {
+        [0..self.today, self.today + 2..u32::MAX]
+    }
+
     /// Whether the store is too large and has no day left to drop.
     pub fn is_reached(self, disk: &Disk) -> bool {
-        disk.bytes > self.bytes && disk.days.range(..self.today).next().is_none()
+        disk.bytes > self.bytes
+            && self.droppable_days().into_iter().all(|days| disk.days.range(days).next().is_none())
     }
 }
 
