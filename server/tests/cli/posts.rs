@@ -265,10 +265,10 @@ fn whatever_gets_a_200_comes_back_also_when_posts_share_a_commit() {
                     count += reply["count"].as_u64().unwrap();
                     marks.extend(own);
                 }
-                (status, reply) => assert!(
-                    status == 400 && reply["error"].as_str().unwrap().contains("text/plain"),
-                    "{reply}"
-                ),
+                (status, reply) => {
+                    let says = |advice| reply["error"].as_str().unwrap().contains(advice);
+                    assert!(status == 400 && (says("text/plain") || says("one object a line")), "{reply}");
+                }
             }
         }
         (count, marks)

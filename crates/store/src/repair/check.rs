@@ -1,7 +1,7 @@
 //! Reads every block of a store. Those that are lost leave it, and the others get the rows that lead to them.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, btree_map},
     mem,
     sync::Arc,
 };
@@ -115,10 +115,11 @@ impl Check<'_> {
                 continue;
             };
             let group = (block.key.stream.owner, block.key.day(), block.key.source);
-            if !found.is_forgotten.contains_key(&group) {
-                found.is_forgotten.insert(group, was_forgotten(&self.store.catalog, &block)?);
-            }
-            if found.is_forgotten[&group] {
+            let is_forgotten = match found.is_forgotten.entry(group) {
+                btree_map::Entry::Occupied(known) => *known.get(),
+                btree_map::Entry::Vacant(slot) => *slot.insert(was_forgotten(&self.store.catalog, &block)?),
+            };
+            if is_forgotten {
                 found.forgotten.push(listed);
                 continue;
             }
