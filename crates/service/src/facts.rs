@@ -83,6 +83,26 @@ pub enum Happening {
     /// Its tasks ran, from this time if that is known.
     Ran(Option<Time>),
     CheckpointFailed(FailedCheckpoint),
+    /// Only the first after failed ones.
+    CheckpointCompleted(GoodCheckpoint),
+    Savepoint {
+        time: Time,
+        path: String,
+    },
+    Restored {
+        time: Time,
+        checkpoint: u64,
+        is_savepoint: bool,
+        path: Option<String>,
+    },
+    Rescaled {
+        time: Time,
+        chain: String,
+        from: u32,
+        to: u32,
+    },
+    /// Another JobManager recovered the job.
+    Failover(Time),
 }
 
 impl Fact for JobEvent {
@@ -94,8 +114,17 @@ impl Fact for JobEvent {
             Happening::Failed { incident, .. } => (incident.time, 0),
             Happening::Ran(time) => (time.unwrap_or(Time::MIN), 1),
             Happening::CheckpointFailed(checkpoint) => (checkpoint.time, 2),
+            Happening::CheckpointCompleted(checkpoint) => (checkpoint.time, 3),
+            Happening::Savepoint { time, .. } => (*time, 4),
+            Happening::Restored { time, .. } => (*time, 5),
+            Happening::Rescaled { time, .. } => (*time, 6),
+            Happening::Failover(time) => (*time, 7),
         };
-        job_key(&self.cluster, &self.job).number(time.millis() as u64).number(kind)
+        let key = job_key(&self.cluster, &self.job).number(time.millis() as u64).number(kind);
+        match &self.what {
+            Happening::Rescaled { chain, .. } => key.and(chain),
+            _ => key,
+        }
     }
 }
 

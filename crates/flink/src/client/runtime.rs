@@ -10,6 +10,8 @@ use serde_json::Value;
 use super::{Client, FlinkError, replies::time};
 
 const REQUESTS_AT_ONCE: usize = 4;
+/// Of the failures that share a restart.
+const OTHER_CAUSES: usize = 8;
 const METRICS: [&str; 4] = [
     "numRecordsInPerSecond",
     "numRecordsOutPerSecond",
@@ -28,6 +30,9 @@ pub struct Incident {
     pub task_manager: Option<String>,
     /// How many other tasks failed with it.
     pub concurrent: u64,
+    /// The first few of those failures, one for each cause.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Incident>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -65,7 +70,7 @@ struct ExceptionEntry {
     timestamp: i64,
     task_name: Option<String>,
     task_manager_id: Option<String>,
-    concurrent_exceptions: Vec<serde::de::IgnoredAny>,
+    concurrent_exceptions: Vec<ExceptionEntry>,
 }
 
 impl From<ExceptionEntry> for Incident {
@@ -77,12 +82,22 @@ impl From<ExceptionEntry> for Incident {
             let subtask = subtask.split_once('/')?.0.parse::<u32>().ok()?.checked_sub(1)?;
             Some((name.into(), subtask, attempt.parse().ok()?))
         };
+        let concurrent = entry.concurrent_exceptions.len() as u64;
+        let mut others = Vec::<Self>::new();
+        for other in entry.concurrent_exceptions {
+            let is_known = other.stacktrace == entry.stacktrace
+                || others.iter().any(|known| known.trace == other.stacktrace);
+            if !is_known && others.len() < OTHER_CAUSES {
+                others.push(ExceptionEntry { concurrent_exceptions: Vec::new(), ..other }.into());
+            }
+        }
         Self {
             time: Time::from_millis(entry.timestamp),
             trace: entry.stacktrace,
             task: entry.task_name.and_then(task),
             task_manager: entry.task_manager_id,
-            concurrent: entry.concurrent_exceptions.len() as u64,
+            concurrent,
+            others,
         }
     }
 }

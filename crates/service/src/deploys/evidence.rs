@@ -201,7 +201,7 @@ impl Dossier {
                         evidence: Evidence::Flink,
                     });
                 }
-                Happening::CheckpointFailed(_) => {}
+                _ => {}
             }
         }
         Ok(())

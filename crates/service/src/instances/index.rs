@@ -3,11 +3,12 @@
 use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
+    ops::Range,
     sync::Arc,
 };
 
 use logvane_model::{Owner, ReportedOutcome, Result, Time};
-use logvane_store::{FactKey, Store};
+use logvane_store::{FactKey, Search, Store};
 
 use super::{
     joining::join,
@@ -27,6 +28,8 @@ pub struct Entry {
     pub seen_jobs: Vec<SeenJob>,
     /// Whose records are its own, each with the job that it stands for. Some may have none yet.
     pub owners: Vec<(Owner, Option<String>)>,
+    /// The owners that are its own only for a time, as a job id is that was deployed more than once.
+    pub spans: HashMap<Owner, Range<Time>>,
     /// A job id that another instance has too, so that lines which name only that are neither's.
     pub shared_job: Option<String>,
     pub has_registered_graph: bool,
@@ -36,6 +39,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// When an owner's records are this instance's.
+    pub fn span_of(&self, owner: &Owner) -> Range<Time> {
+        self.spans.get(owner).cloned().unwrap_or(Search::ALL_TIME)
+    }
+
     /// Whether one of its names holds each word of this lower-case text.
     pub fn mentions(&self, text: &str) -> bool {
         let names = || [&self.id].into_iter().chain(&self.pipeline).chain(&self.cluster).chain(&self.jobs);

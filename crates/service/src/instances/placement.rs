@@ -181,7 +181,8 @@ impl Placement {
                 targets.iter().any(|target| self.includes(target, &directory.owner, place))
             }),
         };
-        self.directories.iter().map(scope).collect()
+        let in_span = |directory: &Directory| scope(directory).within(self.entry.span_of(&directory.owner));
+        self.directories.iter().map(in_span).collect()
     }
 
     /// Everything that an id or a name stands for. An id wins over a name, and a node over a chain.

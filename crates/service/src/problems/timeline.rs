@@ -27,7 +27,7 @@ impl Service {
                 match happening {
                     Happening::Ran(time) => recoveries.extend(time),
                     Happening::CheckpointFailed(checkpoint) => timeline.failed_checkpoints.push(checkpoint),
-                    Happening::Failed { .. } => {}
+                    _ => {}
                 }
             }
             recoveries.sort();

@@ -27,7 +27,8 @@ struct Walk<'a> {
     stream: Arc<Stream>,
     whereabouts: String,
     order: Order,
-    change_over: Time,
+    /// When the table answers for this stream: within its scope, and before the change-over.
+    answers_for: Range<Time>,
     secrets: Secrets,
     last_key: Option<Vec<u8>>,
     ended: bool,
@@ -37,7 +38,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// The next rows within `times`, which may narrow from call to call.
     fn next(&mut self, times: Range<Time>, limit: usize) -> Result<Option<Rows>> {
-        let times = times.start..times.end.min(self.change_over);
+        let times = times.start.max(self.answers_for.start)..times.end.min(self.answers_for.end);
         let (low, high) = (boundary(&self.whereabouts, times.start), boundary(&self.whereabouts, times.end));
         let reversed = self.order == Order::Desc;
         let (start, stop) = if reversed { (high, low) } else { (low, high) };
@@ -102,12 +103,13 @@ impl FlumeTable {
     }
 
     fn walk(&self, stream: &Stream, order: Order, pass: &Pass<'_>) -> Result<Walk<'_>> {
+        let in_scope = pass.search.flume_times(stream);
         Ok(Walk {
             table: self,
             stream: Arc::new(stream.clone()),
             whereabouts: whereabouts_of(stream),
             order,
-            change_over: pass.change_over.unwrap_or(Time::MAX),
+            answers_for: in_scope.start..in_scope.end.min(pass.change_over.unwrap_or(Time::MAX)),
             secrets: pass.store.secrets(),
             last_key: None,
             ended: false,

@@ -143,7 +143,7 @@ impl Pass<'_> {
         self.search.cancel.check()?;
         let (mut blocks, mut from) = (Vec::new(), since);
         for place in scope.places.iter().flatten() {
-            let keys = StreamId { owner: scope.owner, place: *place }.keys(day, since);
+            let keys = StreamId { owner: scope.owner, place: *place }.keys(day, since.max(scope.times.start));
             let Some(limit) = newest else {
                 blocks.extend(self.store.list_blocks(day, keys)?);
                 continue;
@@ -172,6 +172,7 @@ impl Pass<'_> {
     }
 
     fn choose(&self, scope: &OwnerScope, blocks: Vec<Listed>, times: &Range<Time>) -> Vec<Candidate> {
+        let times = &overlap(times, &scope.times);
         let in_flume_table: Vec<_> = scope.flume_streams.iter().map(StreamId::of).collect();
         let candidates = visible_parts(blocks).into_iter().filter_map(|part| {
             let BlockKey { stream, source, latest, .. } = part.block.key;

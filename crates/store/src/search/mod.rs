@@ -40,6 +40,8 @@ pub struct OwnerScope {
     /// `None` for all of them.
     places: Option<HashSet<u64>>,
     flume_streams: Vec<Stream>,
+    /// Records outside these times are not in the scope.
+    pub(crate) times: Range<Time>,
 }
 
 impl OwnerScope {
@@ -54,7 +56,16 @@ impl OwnerScope {
             days: directory.days.clone(),
             places: Some(directory.places.iter().filter(|place| wanted(place)).map(hash_of).collect()),
             flume_streams: directory.flume_places.iter().filter(|place| wanted(place)).map(stream).collect(),
+            times: Search::ALL_TIME,
         }
+    }
+
+    /// Only the records of these times. A job id that is deployed again is an instance's for a span.
+    pub fn within(mut self, times: Range<Time>) -> Self {
+        self.times = overlap(&self.times, &times);
+        let days = self.times.start.day()..=self.times.end.plus_millis(-1).day();
+        self.days.retain(|day| days.contains(day));
+        self
     }
 }
 
@@ -116,6 +127,12 @@ impl Search {
         let window = Window { times: self.times.clone(), positions: self.positions_of(rows.source) };
         // Rows that were never packed cannot be damaged.
         self.select(rows, &window).and_then(|selected| hits(rows, selected)).unwrap_or_default()
+    }
+
+    /// The times for which a stream of the Flume table is in the scope.
+    pub(crate) fn flume_times(&self, stream: &Stream) -> Range<Time> {
+        let scope = self.scope.iter().find(|scope| scope.flume_streams.contains(stream));
+        scope.map_or(Self::ALL_TIME, |scope| scope.times.clone())
     }
 
     fn positions_of(&self, source: SourceId) -> Range<u64> {
