@@ -15,6 +15,7 @@ source "$here/lib/jobs.sh"
 source "$here/lib/yarn.sh"
 source "$here/lib/record.sh"
 source "$here/lib/trials.sh"
+source "$here/lib/stories.sh"
 source "$here/lib/lint.sh"
 source "$here/lib/lifecycle.sh"
 
@@ -40,6 +41,8 @@ Usage: stack.sh COMMAND
   record FILE [SECONDS]      save the stack's first SECONDS (240) for the demo
   outage CLUSTER             run a job with the jar while nothing answers, and print its log's path
   refusal USER               log with the jar as a user whom Kafka refuses at first, until input ends
+  story CLUSTER STORY        play redeploy, failover, lost-taskmanager, adaptive or gives-up on that
+                             cluster's Flink with stock timeouts, and print the folder of its logs
   soak [SUBMISSIONS]         on a fresh stack, check that 200 jobs leave no class loader behind
   bench-jar [ROUNDS]         measure what the jar costs a job, in 5 rounds
   lint                       compile all Java, with warnings as errors
@@ -81,6 +84,7 @@ case $command:$# in
   record:[12]) require_tools; record "$@" ;;
   outage:1) require_tools; outage "$1" ;;
   refusal:1) require_tools; refusal "$1" ;;
+  story:2) require_tools; play_story "$@" ;;
   soak:[01]) require_tools; soak "$@" ;;
   bench-jar:[01]) require_tools; bench_jar "$@" ;;
   lint:0) require_tools; lint ;;

@@ -77,7 +77,7 @@ stop_services() {
 clean() {
   stop_processes KILL ""
   [[ -f $run_dir/port ]] || return 0
-  rm -rf "${run_dir:?}"/{pids,logs,kafka,hbase,flume,yarn,east,west,north,south,local,jobs.json,port}
+  rm -rf "${run_dir:?}"/{pids,logs,kafka,hbase,flume,yarn,east,west,north,south,story,local,jobs.json,port}
   rmdir "$run_dir" 2>/dev/null || true
 }
 

@@ -35,6 +35,7 @@ south_port=$((base_port + 50))
 history_port=$((base_port + 25))
 yarn_web_port=$((base_port + 70))
 yarn_port=$((base_port + 75))
+story_port=$((base_port + 65))
 closed_port=$((base_port + 60))
 
 # Where the clusters that have the jar look for Logvane.
@@ -54,6 +55,7 @@ print_env() {
     LOGVANE_TEST_FLINK_WEST "http://127.0.0.1:$west_port" \
     LOGVANE_TEST_FLINK_NORTH "http://127.0.0.1:$north_port" \
     LOGVANE_TEST_FLINK_SOUTH "http://127.0.0.1:$south_port" \
+    LOGVANE_TEST_FLINK_STORY "http://127.0.0.1:$story_port" \
     LOGVANE_TEST_HISTORY "http://127.0.0.1:$history_port" \
     LOGVANE_TEST_YARN "http://127.0.0.1:$yarn_web_port" \
     LOGVANE_STACK_URL "$logvane_url" \
