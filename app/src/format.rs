@@ -68,10 +68,14 @@ pub fn or_more(count: String, at_least: bool) -> String {
     if at_least { count + "+" } else { count }
 }
 
-/// A Flink job id is known by its start; a run id is kept whole.
+/// A Flink job id is known by its start, and a later deployment of one by its time; a run id is kept whole.
 pub fn short_id(id: &str) -> &str {
-    let is_job_id = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    if is_job_id { &id[..8] } else { id }
+    let is_job_id = |id: &str| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match id.split_once('-') {
+        Some((job, time)) if is_job_id(job) && time.len() == "20270102-091500".len() => time,
+        _ if is_job_id(id) => &id[..8],
+        _ => id,
+    }
 }
 
 /// A class without its package.
@@ -106,6 +110,7 @@ mod tests {
     #[test]
     fn shortens_only_job_ids() {
         assert_eq!(short_id("0123456789abcdef0123456789abcdef"), "01234567");
+        assert_eq!(short_id("0123456789abcdef0123456789abcdef-20270102-091500"), "20270102-091500");
         assert_eq!(short_id("risk-scoring-east-20270102-00001"), "risk-scoring-east-20270102-00001");
     }
 }

@@ -43,6 +43,9 @@ translations! {
     stale: "stale", "已过时";
     stale_detail: "Flink no longer confirms this state.", "Flink 已无法确认此状态。";
     stale_since(ago: &str): "Flink last confirmed this state {ago}.", "Flink 最后一次确认此状态是在{ago}。";
+    gone: "gone", "已不存在";
+    gone_detail: "Flink no longer has this job", "Flink 中已没有这个作业";
+    gone_since(ago: &str): "Flink no longer has this job. It last confirmed this state {ago}.", "Flink 中已没有这个作业，最后一次确认此状态是在{ago}。";
     just_now: "just now", "刚刚";
     minutes_ago(count: u64): "{count} min ago", "{count} 分钟前";
     hours_ago(count: u64): "{count} h ago", "{count} 小时前";

@@ -18,15 +18,17 @@ pub fn job_state(instance: &Instance) -> AnyView {
         JobState::Finished | JobState::Canceled | JobState::Unknown => "state",
         _ => "state changing",
     };
-    let seen = instance.seen;
+    let (seen, is_gone) = (instance.seen, instance.gone);
+    let doubt = if is_gone { t.gone() } else { t.stale() };
     let why = move || match seen {
+        Some(seen) if is_gone => t.gone_since(&t.ago(clock.seconds_since(seen))),
         Some(seen) => t.stale_since(&t.ago(clock.seconds_since(seen))),
         None => t.stale_detail().into(),
     };
     view! {
         <span class=class>
             {t.job_state(state)}
-            {instance.stale.then(|| view! { <span class="tag warning" title=why>{t.stale()}</span> })}
+            {instance.stale.then(|| view! { <span class="tag warning" title=why>{doubt}</span> })}
         </span>
     }
     .into_any()

@@ -7,6 +7,9 @@ mod client;
 mod layout;
 mod plan;
 
-pub use client::{Checkpoints, Client, FailedApplication, FlinkError, Incident, JobSummary, install_tls};
+pub use client::{
+    Checkpoints, Client, FailedApplication, FlinkError, Incident, JobConfiguration, JobSummary, PlanReply,
+    Restore, install_tls,
+};
 pub use layout::{fold_chains, lay_out};
 pub use plan::{Input, Operator, Plan, Vertex, operators_in_name};

@@ -10,7 +10,7 @@ use crate::{Graph, LevelCounts, ReportedError, ReportedOutcome, Time};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Instance {
-    /// The run id if there is one, else the Flink job id.
+    /// The run id if there is one, else the Flink job id. A later deployment of one job id adds its start time.
     pub id: String,
     /// Missing for an instance that only ever appeared in logs that do not name it.
     pub pipeline: Option<String>,
@@ -18,11 +18,14 @@ pub struct Instance {
     pub run: Option<String>,
     /// Its Flink job ids: none, one or several.
     pub jobs: Vec<String>,
-    /// What Flink last said; missing if no watched cluster has shown the job.
+    /// What Flink last said; missing if no watched cluster has shown the job, and its log has no end.
     pub state: Option<JobState>,
     /// The state is not final and Flink no longer confirms it: the cluster is unreachable, or has
     /// forgotten the job.
     pub stale: bool,
+    /// The state is stale because Flink no longer has the job, or has a later deployment under its id.
+    #[serde(default)]
+    pub gone: bool,
     /// When Flink last confirmed a stale state, if known.
     pub seen: Option<Time>,
     /// When its job started, else when it first logged or was registered.
@@ -30,7 +33,7 @@ pub struct Instance {
     pub ended: Option<Time>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "UPPERCASE")]
 pub enum JobState {

@@ -117,5 +117,12 @@ pub enum Claim<'a> {
         graph: &'a str,
         vertex: &'a str,
         name: &'a str,
+        /// The allocation id of the slot that a TaskManager deploys it into.
+        slot: Option<&'a str>,
+    },
+    /// `Receive slot request S for job J`, by which a TaskManager's log alone tells whose its tasks are.
+    SlotOfJob {
+        slot: &'a str,
+        job: &'a str,
     },
 }

@@ -29,6 +29,7 @@ mod time;
 mod typeset;
 pub mod wording;
 
+pub use attribution::job_named_in;
 pub use container::{Unwrapper, Wrapper};
 pub use envelope::Envelopes;
 pub use event::{Claim, Event, Origin, Site};

@@ -1,5 +1,7 @@
 //! What the service keeps in the catalog: clusters, Flink's jobs, and what platforms register.
 
+use std::collections::BTreeMap;
+
 use logvane_flink::{Incident, Plan};
 use logvane_model::{
     ClusterAddress, Evidence, FailedCheckpoint, GoodCheckpoint, JobState, RegisteredEdge, RegisteredNode,
@@ -24,7 +26,7 @@ impl Fact for AddedCluster {
     }
 }
 
-/// A job as Flink showed it. A final state has a row of its own, so a stale server cannot undo it.
+/// One start of a job, as Flink showed it. A final state has a row of its own, so a stale server cannot undo it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SeenJob {
     pub cluster: String,
@@ -34,10 +36,34 @@ pub struct SeenJob {
     pub started: Option<Time>,
     pub ended: Option<Time>,
     pub seen: Time,
+    /// Missing in the rows of version 0.1, which kept one start for each job id.
+    pub opening: Option<Opening>,
+    /// The time in its instance's id. Missing where that is the job id alone.
+    pub id_time: Option<Time>,
+    /// The run id in its parameters.
+    pub run: Option<String>,
+}
+
+/// How a JobManager came to start a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Opening {
+    Submitted,
+    Recovered,
+    /// It may be a recovery, and counts as one until Flink says what it has restored.
+    Unclear,
 }
 
 pub fn job_key(cluster: &str, job: &str) -> FactKey {
     FactKey::of(&cluster).and(&job)
+}
+
+/// The rows of version 0.1 are those with no start.
+pub fn start_key(cluster: &str, job: &str, started: Option<Time>) -> FactKey {
+    let key = job_key(cluster, job);
+    match started {
+        Some(time) => key.number(time.millis() as u64),
+        None => key,
+    }
 }
 
 impl Fact for SeenJob {
@@ -46,7 +72,7 @@ impl Fact for SeenJob {
     const CACHED: bool = true;
 
     fn key(&self) -> FactKey {
-        job_key(&self.cluster, &self.id).number(self.state.is_final().into())
+        start_key(&self.cluster, &self.id, self.started).number(self.state.is_final().into())
     }
 }
 
@@ -54,6 +80,7 @@ impl Fact for SeenJob {
 pub struct JobPlan {
     pub cluster: String,
     pub job: String,
+    pub started: Option<Time>,
     pub plan: Plan,
 }
 
@@ -62,7 +89,43 @@ impl Fact for JobPlan {
     const HAS_FLINKS_TEXT: bool = true;
 
     fn key(&self) -> FactKey {
-        job_key(&self.cluster, &self.job)
+        start_key(&self.cluster, &self.job, self.started)
+    }
+}
+
+/// What one start of a job was configured with, but for what differs on every start.
+#[derive(Serialize, Deserialize)]
+pub struct JobSettings {
+    pub cluster: String,
+    pub job: String,
+    pub started: Option<Time>,
+    pub settings: BTreeMap<String, String>,
+}
+
+impl Fact for JobSettings {
+    const KIND: &'static str = "settings";
+    const HAS_FLINKS_TEXT: bool = true;
+
+    fn key(&self) -> FactKey {
+        start_key(&self.cluster, &self.job, self.started)
+    }
+}
+
+/// The starts that a cluster listed when it last answered, which is kept to within a minute.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Roll {
+    pub cluster: String,
+    pub time: Time,
+    /// When each job that had not ended started, by its id.
+    pub jobs: BTreeMap<String, Option<Time>>,
+}
+
+impl Fact for Roll {
+    const KIND: &'static str = "roll";
+    const CACHED: bool = true;
+
+    fn key(&self) -> FactKey {
+        FactKey::of(&self.cluster)
     }
 }
 
@@ -71,7 +134,24 @@ impl Fact for JobPlan {
 pub struct JobEvent {
     pub cluster: String,
     pub job: String,
+    pub started: Option<Time>,
     pub what: Happening,
+}
+
+impl JobEvent {
+    /// One with no time of its own counts from its job's start.
+    pub fn time(&self) -> Time {
+        match &self.what {
+            Happening::Failed { incident, .. } => incident.time,
+            Happening::Ran(time) => time.or(self.started).unwrap_or(Time::MIN),
+            Happening::CheckpointFailed(checkpoint) => checkpoint.time,
+            Happening::CheckpointCompleted(checkpoint) => checkpoint.time,
+            Happening::Savepoint { time, .. }
+            | Happening::Restored { time, .. }
+            | Happening::Rescaled { time, .. }
+            | Happening::Failover(time) => *time,
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -110,17 +190,17 @@ impl Fact for JobEvent {
     const HAS_FLINKS_TEXT: bool = true;
 
     fn key(&self) -> FactKey {
-        let (time, kind) = match &self.what {
-            Happening::Failed { incident, .. } => (incident.time, 0),
-            Happening::Ran(time) => (time.unwrap_or(Time::MIN), 1),
-            Happening::CheckpointFailed(checkpoint) => (checkpoint.time, 2),
-            Happening::CheckpointCompleted(checkpoint) => (checkpoint.time, 3),
-            Happening::Savepoint { time, .. } => (*time, 4),
-            Happening::Restored { time, .. } => (*time, 5),
-            Happening::Rescaled { time, .. } => (*time, 6),
-            Happening::Failover(time) => (*time, 7),
+        let kind = match &self.what {
+            Happening::Failed { .. } => 0,
+            Happening::Ran(_) => 1,
+            Happening::CheckpointFailed(_) => 2,
+            Happening::CheckpointCompleted(_) => 3,
+            Happening::Savepoint { .. } => 4,
+            Happening::Restored { .. } => 5,
+            Happening::Rescaled { .. } => 6,
+            Happening::Failover(_) => 7,
         };
-        let key = job_key(&self.cluster, &self.job).number(time.millis() as u64).number(kind);
+        let key = job_key(&self.cluster, &self.job).number(self.time().millis() as u64).number(kind);
         match &self.what {
             Happening::Rescaled { chain, .. } => key.and(chain),
             _ => key,

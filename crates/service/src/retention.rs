@@ -8,12 +8,14 @@ use std::{
 
 use logvane_model::{HeldBack, Owner, Result, StoreWarnings, Time};
 use logvane_store::{
-    FactKey, Link, Source, Store,
+    FactKey, Link, Milestone, MilestoneKind, Source, Store,
     engine::{Disk, DiskLimit},
 };
 
 use crate::{
-    Core, room,
+    Core,
+    instances::Entry,
+    room,
     trusted_time::{TrustedTime, millis},
 };
 
@@ -194,7 +196,7 @@ impl Core {
         catalog.remove(&FactKey::ALL, |link| matches!(link, Link::Launch { time, .. } if *time < cutoff))?;
         let with_records: HashSet<Owner> =
             self.store.owners_and_links()?.0.into_iter().map(|known| known.owner).collect();
-        let mut unlinked = Vec::new();
+        let (mut unlinked, mut thinned) = (Vec::new(), Vec::new());
         for entry in self.fresh_index()?.entries() {
             // A job that Flink still lists stays, however quiet.
             let last_heard = match entry.leading_job() {
@@ -202,13 +204,38 @@ impl Core {
                 Some(job) => job.ended.or(Some(job.seen)),
                 None => entry.started,
             };
-            let is_empty = !entry.owners.iter().any(|(owner, _)| with_records.contains(owner));
-            if is_empty && last_heard.is_none_or(|time| time < cutoff) {
+            if last_heard.is_none_or(|time| time < cutoff) && !self.has_records(entry, &with_records)? {
                 self.forget_facts(entry)?;
-                unlinked.extend(entry.owners.iter().map(|(owner, _)| owner.clone()));
+                let (shared, own) = entry.shared_and_own_owners();
+                unlinked.extend(own);
+                thinned.extend(shared);
             }
         }
         self.store.remove_links(&unlinked)?;
+
+        let index = self.fresh_index()?;
+        thinned.retain(|owner| index.sharing(owner).next().is_none());
+        let has_instance = HashSet::<&String>::from_iter(index.entries().flat_map(|entry| &entry.jobs));
+        let is_spent = |link: &Link| match link {
+            Link::Milestone(Milestone { job, time, kind, .. }) if *time < cutoff => {
+                *kind == MilestoneKind::Forgotten { had_job_id: false } || !has_instance.contains(job)
+            }
+            _ => false,
+        };
+        catalog.remove(&FactKey::ALL, is_spent)?;
+        if !thinned.is_empty() {
+            self.store.remove_links(&thinned)?;
+        }
         self.forgot()
+    }
+
+    fn has_records(&self, entry: &Entry, with_records: &HashSet<Owner>) -> Result<bool> {
+        for (owner, _) in entry.owners.iter().filter(|(owner, _)| with_records.contains(owner)) {
+            let Some(span) = entry.spans.get(owner) else { return Ok(true) };
+            if !self.store.directory_within(owner, span)?.places.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

@@ -18,6 +18,7 @@ mod remove;
 pub mod repair;
 mod sealing;
 mod search;
+mod span;
 mod store;
 mod stretches;
 mod writer;
@@ -27,7 +28,8 @@ pub use batch::Batch;
 pub use block::{BlockBuilder, Rows, StreamId};
 pub use catalog::{
     Bookmark, CarriedLine, CarriedText, Catalog, Directory, Fact, FactKey, FileCheckpoint, FileLabels,
-    Framing, KnownOwner, Link, OpenRecord, Pin, Point, Progress, Source, SourceKind,
+    Framing, KnownOwner, Link, Milestone, MilestoneKind, OpenRecord, Pin, Point, Progress, Source,
+    SourceKind,
 };
 pub use engine::Engine;
 pub use error::{Result, StoreError};

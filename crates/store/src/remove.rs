@@ -154,7 +154,7 @@ impl Store {
     }
 
     /// Takes out of an owner's directory the places, processes and routes that no block has any more.
-    fn unlist_unused(&self, owner: &Owner) -> Result<()> {
+    pub(crate) fn unlist_unused(&self, owner: &Owner) -> Result<()> {
         // Rows that come after this listing are for new blocks, and stay.
         let before = self.catalog.list::<OwnerDetail>(&FactKey::of(owner))?;
         let (mut used, mut sampled) = (Vec::new(), BTreeSet::new());

@@ -31,13 +31,17 @@ pub(super) fn notes(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<O
         Some(view! { <a class="button quiet" href=href title=t.unplaced_detail()>{text}</a> })
     };
     let clock = use_clock();
+    let is_gone = Memo::new(move |_| shown.view.read().instance.gone);
     let old_health = move || {
+        if is_gone.get() {
+            return Some(view! { <span class="tag warning">{t.gone_detail()}</span> }.into_any());
+        }
         let Health { seen, problem, .. } = health.get()?;
         let text = seen.map_or_else(
             || t.health_missing().into(),
             |seen| t.health_old(&t.duration(clock.seconds_since(seen).max(1) as i64 * 1000)),
         );
-        problem.map(|problem| view! { <span class="tag warning" title=problem>{text}</span> })
+        problem.map(|problem| view! { <span class="tag warning" title=problem>{text}</span> }.into_any())
     };
     let found = move || {
         let Hits { total, last, at_least, .. } = hits.get()?;

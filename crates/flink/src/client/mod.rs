@@ -1,6 +1,7 @@
 //! The REST client of one cluster.
 
 mod address;
+mod checkpoints;
 mod error;
 mod replies;
 mod runtime;
@@ -19,9 +20,10 @@ use tokio::time::timeout;
 
 use self::address::Address;
 pub use self::{
+    checkpoints::{Checkpoints, Restore},
     error::FlinkError,
-    replies::JobSummary,
-    runtime::{Checkpoints, FailedApplication, Incident},
+    replies::{JobConfiguration, JobSummary, PlanReply},
+    runtime::{FailedApplication, Incident},
 };
 use crate::Plan;
 
@@ -107,14 +109,21 @@ impl Client {
 
     /// It is empty while the job initialises, and if it failed before it had a graph.
     pub async fn plan(&self, job: &str) -> Result<Plan, FlinkError> {
+        Ok(self.plan_reply(job).await?.plan)
+    }
+
+    pub async fn plan_reply(&self, job: &str) -> Result<PlanReply, FlinkError> {
         Ok(self.get::<replies::JobDetails>(&["jobs", job]).await?.into())
     }
 
-    /// The job's global parameters.
-    pub async fn parameters(&self, job: &str) -> Result<BTreeMap<String, String>, FlinkError> {
-        let reply: replies::JobConfig = self.get(&["jobs", job, "config"]).await?;
-        let parameters = reply.execution_config.and_then(|config| config.user_config).unwrap_or_default();
-        Ok(parameters.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
+    pub async fn job_configuration(&self, job: &str) -> Result<JobConfiguration, FlinkError> {
+        Ok(self.get::<replies::JobConfig>(&["jobs", job, "config"]).await?.into())
+    }
+
+    /// What the JobManager was started with. Flink hides the values that it takes for secret.
+    pub async fn cluster_configuration(&self) -> Result<BTreeMap<String, String>, FlinkError> {
+        let reply: Vec<replies::Setting> = self.get(&["jobmanager", "config"]).await?;
+        Ok(reply.into_iter().map(|setting| (setting.key, setting.value.unwrap_or_default())).collect())
     }
 
     pub async fn task_managers(&self) -> Result<Vec<String>, FlinkError> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use logvane_model::{FlinkFile, JobState, Time};
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::plan::{self, Input, Plan, Vertex};
 
@@ -66,8 +67,21 @@ pub(super) fn time(millis: Option<i64>) -> Option<Time> {
     millis.filter(|millis| *millis > 0).map(Time::from_millis)
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlanReply {
+    pub plan: Plan,
+    /// It has at most the names of the chains, as while the adaptive scheduler waits for slots.
+    pub is_outline: bool,
+    /// The job's state when Flink cached this, which its exceptions share.
+    pub state: Option<JobState>,
+    pub started: Option<Time>,
+}
+
 #[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(super) struct JobDetails {
+    state: Option<JobState>,
+    start_time: Option<i64>,
     vertices: Option<Vec<VertexDetails>>,
     plan: Option<JobPlan>,
 }
@@ -98,9 +112,10 @@ struct PlanInput {
     ship_strategy: Option<String>,
 }
 
-impl From<JobDetails> for Plan {
+impl From<JobDetails> for PlanReply {
     fn from(details: JobDetails) -> Self {
         let nodes = details.plan.and_then(|plan| plan.nodes).unwrap_or_default();
+        let is_outline = nodes.is_empty();
         let mut nodes: BTreeMap<_, _> = nodes.into_iter().map(|node| (node.id.clone(), node)).collect();
         let listed = details.vertices.into_iter().flatten().map(|VertexDetails { id, name, parallelism }| {
             let node = nodes.remove(&id).unwrap_or_default();
@@ -109,7 +124,7 @@ impl From<JobDetails> for Plan {
         let mut vertices: Vec<_> = listed.collect();
         // A job that has not been scheduled yet can have a plan and no vertices.
         vertices.extend(nodes.into_values().map(|node| vertex(String::new(), node)));
-        Self { vertices }
+        Self { plan: Plan { vertices }, is_outline, state: details.state, started: time(details.start_time) }
     }
 }
 
@@ -136,6 +151,39 @@ pub(super) struct JobConfig {
 #[serde(rename_all = "kebab-case")]
 pub(super) struct ExecutionConfig {
     pub user_config: Option<BTreeMap<String, Option<String>>>,
+    #[serde(flatten)]
+    pub execution: BTreeMap<String, Value>,
+}
+
+/// What a job has set for itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct JobConfiguration {
+    /// Its global parameters.
+    pub parameters: BTreeMap<String, String>,
+    /// Such as `restart-strategy` and `object-reuse-mode`.
+    pub execution: BTreeMap<String, String>,
+}
+
+impl From<JobConfig> for JobConfiguration {
+    fn from(reply: JobConfig) -> Self {
+        let mut configuration = Self::default();
+        let Some(ExecutionConfig { user_config, execution }) = reply.execution_config else {
+            return configuration;
+        };
+        for (key, value) in user_config.unwrap_or_default() {
+            configuration.parameters.extend(value.map(|value| (key, value)));
+        }
+        for (key, value) in execution {
+            configuration.execution.insert(key, value.as_str().map_or_else(|| value.to_string(), Into::into));
+        }
+        configuration
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Setting {
+    pub key: String,
+    pub value: Option<String>,
 }
 
 #[derive(Deserialize)]

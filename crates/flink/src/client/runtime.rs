@@ -1,9 +1,9 @@
-//! What happens to a job once it is submitted: its failures, its checkpoints and its chains' load.
+//! What happens to a job once it is submitted: its failures and its chains' load.
 
 use std::collections::BTreeMap;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use logvane_model::{ChainHealth, FailedCheckpoint, GoodCheckpoint, JobState, Time};
+use logvane_model::{ChainHealth, JobState, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -33,13 +33,6 @@ pub struct Incident {
     /// The first few of those failures, one for each cause.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub others: Vec<Incident>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Checkpoints {
-    /// The few that Flink still lists, oldest first.
-    pub completed: Vec<GoodCheckpoint>,
-    pub failed: Vec<FailedCheckpoint>,
 }
 
 /// An application of Flink 2.x that failed before it had a job.
@@ -127,29 +120,6 @@ impl Client {
         Ok(items(&reply["applications"]).filter(is_wanted).map(application).collect())
     }
 
-    /// A job without checkpointing has none.
-    pub async fn checkpoints(&self, job: &str) -> Result<Checkpoints, FlinkError> {
-        let reply = self.get_if_there(&["jobs", job, "checkpoints"]).await?;
-        let listed =
-            items(&reply["history"]).chain([&reply["latest"]["completed"], &reply["latest"]["failed"]]);
-        let by_id: BTreeMap<_, _> = listed.filter_map(|entry| Some((entry["id"].as_u64()?, entry))).collect();
-        let mut checkpoints = Checkpoints::default();
-        for (id, entry) in by_id {
-            if let Some(time) = time(entry["failure_timestamp"].as_i64()) {
-                checkpoints.failed.push(FailedCheckpoint {
-                    id,
-                    time,
-                    reason: text(&entry["failure_message"]),
-                });
-            } else if entry["status"] == "COMPLETED" {
-                checkpoints.completed.extend(
-                    time(entry["latest_ack_timestamp"].as_i64()).map(|time| GoodCheckpoint { id, time }),
-                );
-            }
-        }
-        Ok(checkpoints)
-    }
-
     /// When the last of these vertices' subtasks began to run in its latest attempt, if all did.
     pub async fn running_since(&self, job: &str, vertices: &[String]) -> Result<Option<Time>, FlinkError> {
         let mut times = Vec::new();
@@ -222,15 +192,15 @@ impl Client {
             .collect())
     }
 
-    async fn get_if_there(&self, path: &[&str]) -> Result<Value, FlinkError> {
+    pub(super) async fn get_if_there(&self, path: &[&str]) -> Result<Value, FlinkError> {
         self.get(path).await.or_else(|error| if error.is_not_found() { Ok(Value::Null) } else { Err(error) })
     }
 }
 
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
+pub(super) fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
-fn text(value: &Value) -> String {
+pub(super) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().into()
 }

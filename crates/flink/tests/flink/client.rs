@@ -26,7 +26,7 @@ async fn reads_the_replies_of_each_version() {
         assert_eq!((job.state, job.ended), (JobState::Running, None));
         assert!(job.started.unwrap().millis() <= job.modified);
         assert_eq!(client.plan(&job.id).await.unwrap().vertices.len(), 5);
-        assert!(client.parameters(&job.id).await.unwrap().is_empty());
+        assert!(client.job_configuration(&job.id).await.unwrap().parameters.is_empty());
         let files = client.log_files(&client.task_managers().await.unwrap()[0]).await.unwrap();
         assert!(files.len() > 1 && files.is_sorted_by(|a, b| a.modified >= b.modified));
     }
@@ -41,8 +41,8 @@ async fn reads_sparse_and_future_replies() {
         .route("/jobmanager/logs", get(Json(json!({"logs": [{"name": "a.log", "size": 7}]}))));
     let client = client_of(router).await;
     assert_eq!(client.jobs().await.unwrap()[0].state, JobState::Unknown);
-    assert_eq!(client.parameters("j").await.unwrap()["run"], "r1");
-    assert!(client.parameters("early").await.unwrap().is_empty());
+    assert_eq!(client.job_configuration("j").await.unwrap().parameters["run"], "r1");
+    assert!(client.job_configuration("early").await.unwrap().parameters.is_empty());
     assert_eq!(client.log_files(FlinkProcess::JOB_MANAGER).await.unwrap()[0].bytes, 7);
 }
 

@@ -8,7 +8,7 @@ use logvane_model::{Owner, Place, Stream, limits::NAME_BYTES};
 
 pub(crate) use ids::{ID_LENGTH, is_id};
 
-use crate::Event;
+use crate::{Claim, Event, Site};
 
 pub(crate) const WHERE_KEY: &str = "where";
 pub(crate) const SUBTASK_KEY: &str = "subTaskIndex";
@@ -56,4 +56,12 @@ pub(crate) fn complete<'a>(event: &mut Event<'a>, thread: &'a str) {
         }
     }
     phrases::apply(event);
+}
+
+/// The id of the one job that a line of Flink's names, and its name if the line gives that too.
+pub fn job_named_in<'a>(logger: &'a str, message: &'a str) -> Option<(&'a str, Option<&'a str>)> {
+    let mut event = Event { site: Site { logger, ..Site::default() }, message, ..Event::default() };
+    phrases::apply(&mut event);
+    let Some(Owner::Job { id, .. }) = event.owner else { return None };
+    Some((id, if let Some(Claim::JobName { name, .. }) = event.claim { Some(name) } else { None }))
 }

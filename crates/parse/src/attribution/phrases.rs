@@ -15,16 +15,38 @@ const FLINK_LOGGERS: &str = "org.apache.flink.";
 const REST_LOGGERS: &str = "org.apache.flink.runtime.rest.";
 
 /// What stands right before a job's id.
-const JOB_LABELS: [&str; 9] =
-    ["job ", "Job ", "job id ", "JobId=", "jobId=", "jobID=", "jobId: ", "JobID ", "job: "];
+const JOB_LABELS: [&str; 14] = [
+    "job ",
+    "Job ",
+    "job id ",
+    "JobId=",
+    "jobId=",
+    "jobID=",
+    "jobId: ",
+    "JobID ",
+    "job: ",
+    "job graph ",
+    "execution plan ",
+    "job ids [",
+    "'job-",
+    "/leader/job-",
+];
+
+/// What follows a job's id in the path of one of its blobs. A checkpoint's path may be another job's.
+const BLOB_FOLDER: &str = "/p-";
+/// The JobMaster ends these with ` for <name> (<id>).`
+const STRATEGY_PHRASES: [&str; 2] = ["Using restart back off time strategy ", "Using failover strategy "];
+/// What Flink 2 calls the application that it makes around a lone job, and gives that job's id.
+const SINGLE_JOB_APPLICATION: &str = "SingleJobApplication(";
 
 /// What stands before and after a job's name, where its id follows.
-const NAMED_JOB_PHRASES: [(&str, &str); 7] = [
+const NAMED_JOB_PHRASES: [(&str, &str); 8] = [
     ("Initializing job '", "' ("),
     ("Starting execution of job '", "' ("),
     ("Stopping the JobMaster for job '", "' ("),
     ("Submitting job '", "' ("),
     ("Received JobGraph submission '", "' ("),
+    ("Received job submission '", "' ("),
     ("Ignoring JobGraph submission '", "' ("),
     ("Running initialization on master for job ", " ("),
 ];
@@ -74,12 +96,13 @@ pub(super) fn apply(event: &mut Event) {
                 execution.add(found);
                 let name = named.and_then(|task| task_name(task.name, after));
                 let Execution { graph, vertex, .. } = found;
-                claim = claim.or(name.map(|name| Claim::VertexName { graph, vertex, name }));
+                let slot = slot_of_task(after);
+                claim = claim.or(name.map(|name| Claim::VertexName { graph, vertex, name, slot }));
             }
         } else if let Some(name) = job_name(before, after) {
             job.add(id);
             claim = claim.or(Some(Claim::JobName { job: id, name }));
-        } else if is_before_job(before) {
+        } else if is_job(before, after) {
             job.add(id);
             claim = claim.or_else(|| job_claim(event, before, id, after));
         }
@@ -119,15 +142,30 @@ fn job_name<'a>(before: &'a str, after: &str) -> Option<&'a str> {
     }
 }
 
-fn is_before_job(before: &str) -> bool {
+fn is_job(before: &str, after: &str) -> bool {
     let after_name = || before.strip_suffix("' (")?.rsplit_once('\'');
-    JOB_LABELS.iter().any(|label| before.ends_with(label))
+    let ends_strategy = || after == ")." && STRATEGY_PHRASES.iter().any(|start| before.starts_with(start));
+    // A list of several is no one job's.
+    (JOB_LABELS.iter().any(|label| before.ends_with(label))
+        && !(before.ends_with('[') && after.starts_with(',')))
         || after_name().is_some_and(|(before_name, _)| before_name.ends_with("job "))
+        || (before.ends_with(" (") && (ends_strategy() || before.contains(SINGLE_JOB_APPLICATION)))
+        || (before.ends_with("/jobs/") && after.starts_with("/checkpoints"))
+        || (before.starts_with("Downloading ") && after.starts_with(BLOB_FOLDER))
+}
+
+/// The allocation id that `Received task` ends with.
+fn slot_of_task(after_execution: &str) -> Option<&str> {
+    let slot = after_execution.strip_prefix("), deploy into slot with allocation id ")?.get(..ID_LENGTH)?;
+    super::is_id(slot.as_bytes()).then_some(slot)
 }
 
 fn job_claim<'a>(event: &Event, before: &'a str, job: &'a str, after: &str) -> Option<Claim<'a>> {
     if before == "Job " && after == " is submitted." {
         return (event.place == Place::Node(BUILD_NODE)).then_some(Claim::Submitted { job });
+    }
+    if let Some(request) = before.strip_prefix("Receive slot request ") {
+        return Some(Claim::SlotOfJob { slot: request.strip_suffix(" for job ")?, job });
     }
     let graph = before.strip_prefix("Created execution graph ")?.strip_suffix(" for job ")?;
     super::is_id(graph.as_bytes()).then_some(Claim::GraphOfJob { graph, job })

@@ -61,10 +61,13 @@ fn the_job_id_layout_names_the_job() {
 
 #[test]
 fn flinks_lines_about_a_task_are_placed_on_its_vertex() {
-    let named = Some(Claim::VertexName { graph: GRAPH, vertex: VERTEX, name: "A -> 风控" });
+    let named = |slot| Some(Claim::VertexName { graph: GRAPH, vertex: VERTEX, name: "A -> 风控", slot });
     for (message, claim) in [
-        ("A -> 风控 (2/2) (<G>_<V>_1_3) switched from RUNNING to FAILED on x.", named),
-        ("Received task A -> 风控 (2/2)#3 (<G>_<V>_1_3), deploy into slot with allocation id <J>.", named),
+        ("A -> 风控 (2/2) (<G>_<V>_1_3) switched from RUNNING to FAILED on x.", named(None)),
+        (
+            "Received task A -> 风控 (2/2)#3 (<G>_<V>_1_3), deploy into slot with allocation id <J>.",
+            named(Some(JOB)),
+        ),
         ("Some new phrase about A -> 风控 (2/2)#3 (<G>_<V>_1_3).", None),
         ("4 tasks will be restarted to recover the failed task <G>_<V>_1_3.", None),
     ] {
@@ -81,7 +84,10 @@ fn flinks_lines_about_a_job_belong_to_it() {
         ("Job it's (new) (<J>) switched from state CREATED to RUNNING.", named),
         ("Submitting job 'it's (new)' (<J>) with associated application (<G>).", named),
         ("Created execution graph <G> for job <J>.", Some(Claim::GraphOfJob { graph: GRAPH, job: JOB })),
-        ("Receive slot request <G> for job <J> from resource manager with leader id <V>.", None),
+        (
+            "Receive slot request <G> for job <J> from resource manager with leader id <V>.",
+            Some(Claim::SlotOfJob { slot: GRAPH, job: JOB }),
+        ),
         ("Job <J> is submitted.", None),
     ] {
         let event = by_flink(message);
@@ -97,10 +103,28 @@ fn a_submission_links_a_run_only_under_node_0() {
 }
 
 #[test]
+fn a_job_is_found_in_each_form_that_flink_names_it_in() {
+    for message in [
+        "Received job submission 'orders' (<J>).",
+        "Using failover strategy a.B@6dca073e for orders (<J>).",
+        "Using restart back off time strategy FixedDelay(attempts=2) for orders (<J>).",
+        "Downloading <J>/p-5e1f-<G> from localhost/127.0.0.1:35671",
+        "Removed job graph <J> from ZooKeeperStateHandleStore{namespace='flink/a/jobgraphs'}.",
+        "Found 1 checkpoints in ZooKeeperStateHandleStore{namespace='flink/a/jobs/<J>/checkpoints'}.",
+        "Deregistering contender with component 'job-<J>' from the DefaultLeaderElectionService.",
+        "Application SingleJobApplication(orders) (<J>) switched from state CREATED to RUNNING.",
+    ] {
+        assert_eq!(by_flink(message).owner, OF_JOB, "{message}");
+    }
+}
+
+#[test]
 fn never_guesses() {
     for (logger, message) in [
         ("com.acme.Job", "A (1/1) (<G>_<V>_0_0) switched from RUNNING to FAILED for job <J>"),
         ("org.apache.flink.runtime.rest.handler.job.JobDetailsHandler", "Job <J> not found"),
+        (FLINK, "Retrieved job ids [<J>, <G>] from ZooKeeper"),
+        (FLINK, "Restoring from file:/checkpoints/<J>/chk-4/_metadata"),
         (FLINK, "Moving job <J> after job <G>"),
         (FLINK, "Tasks <G>_<V>_0_0 and <G>_<J>_0_0 failed"),
         (FLINK, "Partition <J>#0@<G>_<V>_0_0 not found"),

@@ -1,115 +1,83 @@
-//! Stores what Flink soon forgets: a job's failures, when its tasks ran, and failed applications.
+//! What Flink soon forgets about a job: its failures, and when its tasks ran.
 
-use std::sync::Arc;
-
-use logvane_flink::{Checkpoints, Plan};
-use logvane_model::{Evidence, JobState, ReportedOutcome, Result, Time};
+use logvane_flink::{Checkpoints, Incident, JobSummary, Plan};
+use logvane_model::{JobState, Result, Time};
 use logvane_store::Fact;
 
-use super::{flink_error, watcher::Watcher};
+use super::watcher::Watcher;
 use crate::{
-    Core, Service,
-    facts::{Happening, JobEvent, RunError, RunFact, RunPart, SeenJob, storable_trace},
+    Core,
+    facts::{Happening, JobEvent, job_key, storable_trace},
+    instances::WatchedJob,
 };
 
 impl Watcher {
-    pub async fn store_happenings(&self, job: &SeenJob, plan: Option<&Plan>, is_at_work: bool) -> Result<()> {
-        let mut happenings = Vec::new();
-        let incidents = self.client.incidents(&job.id).await.map_err(flink_error)?;
-        let has_ended_or_failed = job.state.is_final() || !incidents.is_empty();
-        let checkpoints = match has_ended_or_failed {
-            true => self.client.checkpoints(&job.id).await.unwrap_or_default(),
-            false => Checkpoints::default(),
-        };
-
-        let vertices: Vec<_> =
-            plan.iter().flat_map(|plan| &plan.vertices).map(|vertex| vertex.id.clone()).collect();
-        let since = match is_at_work || job.state.is_final() {
+    pub async fn run_of(
+        &self,
+        job: &JobSummary,
+        plan: Option<&Plan>,
+        has_checkpoint: bool,
+    ) -> Option<Happening> {
+        let vertices = Vec::from_iter(plan.iter().flat_map(|plan| &plan.vertices).map(|it| it.id.clone()));
+        let since = match job.is_at_work || job.state.is_final() {
             true => self.client.running_since(&job.id, &vertices).await.unwrap_or_default(),
             false => None,
         };
-        if since.is_some()
-            || is_at_work
-            || job.state == JobState::Finished
-            || !checkpoints.completed.is_empty()
-        {
-            happenings.push(Happening::Ran(since));
-        }
-        for mut incident in incidents {
-            incident.trace = storable_trace(&incident.trace);
-            let checkpoint =
-                checkpoints.completed.iter().rfind(|checkpoint| checkpoint.time <= incident.time).copied();
-            happenings.push(Happening::Failed { incident, checkpoint });
-        }
-        happenings.extend(checkpoints.failed.into_iter().map(Happening::CheckpointFailed));
-        self.service.store_new_happenings(job, happenings).await
+        let has_run = since.is_some() || job.is_at_work || job.state == JobState::Finished || has_checkpoint;
+        has_run.then_some(Happening::Ran(since))
     }
 
-    /// An application that has a job is shown through that job.
-    pub async fn store_failed_applications(&mut self) -> Result<()> {
-        let applications = self.client.failed_applications().await.unwrap_or_default();
-        self.stored_applications.retain(|id| applications.iter().any(|application| application.id == *id));
-        for application in applications {
-            if self.stored_applications.contains(&application.id) {
-                continue;
-            }
-            let Ok(incidents) = self.client.application_incidents(&application.id).await else { continue };
-            let (run, cluster) = (application.id.clone(), self.cluster.clone());
-            let store = move |core: &Arc<Core>| {
-                let catalog = core.store.catalog();
-                if let Some(incident) = incidents.first() {
-                    catalog.put(&RunError {
-                        run: run.clone(),
-                        text: storable_trace(&incident.trace),
-                        evidence: Evidence::Flink,
-                    })?;
-                }
-                let pipeline = RunFact { run: run.clone(), part: RunPart::Pipeline(application.name) };
-                // A platform may have registered a better name than the entry class.
-                let name = catalog.get::<RunFact>(&pipeline.key())?.is_none().then_some(pipeline.part);
-                let started =
-                    application.started.map(|time| RunPart::Reported(ReportedOutcome::Started, time));
-                let failed =
-                    RunPart::Reported(ReportedOutcome::Failed, application.ended.unwrap_or_else(Time::now));
-                for part in
-                    [name, started, Some(RunPart::Cluster(cluster)), Some(failed)].into_iter().flatten()
-                {
-                    catalog.put(&RunFact { run: run.clone(), part })?;
-                }
-                Ok(())
-            };
-            self.service.blocking(store).await?;
-            self.stored_applications.insert(application.id);
-        }
-        Ok(())
+    pub fn events_of(&self, job: &JobSummary, happenings: Vec<Happening>) -> Vec<JobEvent> {
+        let event = |what| JobEvent {
+            cluster: self.cluster.clone(),
+            job: job.id.clone(),
+            started: job.started,
+            what,
+        };
+        happenings.into_iter().map(event).collect()
     }
 }
 
-impl Service {
-    /// One that is stored stays as it is: Flink's list of checkpoints may have moved past it since.
-    pub(super) async fn store_new_happenings(&self, job: &SeenJob, happenings: Vec<Happening>) -> Result<()> {
-        let (cluster, job) = (job.cluster.clone(), job.id.clone());
-        self.blocking(move |core| {
-            for what in happenings {
-                let event = JobEvent { cluster: cluster.clone(), job: job.clone(), what };
-                if core.store.catalog().get::<JobEvent>(&event.key())?.is_none() {
-                    core.store.catalog().put(&event)?;
-                }
-            }
-            Ok(())
-        })
-        .await
-    }
+pub fn failure(mut incident: Incident, checkpoints: &Checkpoints) -> Happening {
+    incident.trace = storable_trace(&incident.trace);
+    incident.others.iter_mut().for_each(|other| other.trace = storable_trace(&other.trace));
+    let checkpoint =
+        checkpoints.completed.iter().rfind(|checkpoint| checkpoint.time <= incident.time).copied();
+    Happening::Failed { incident, checkpoint }
 }
 
 impl Core {
-    /// Each with its job's id, oldest first within a job.
-    pub(crate) fn happenings(&self, jobs: &[SeenJob]) -> Result<Vec<(String, Happening)>> {
+    /// One that is stored stays as it is, since Flink's list of checkpoints may have moved past it. Only the
+    /// failures that join a restart after Flink first listed it are added.
+    pub(super) fn store_new_events(&self, events: Vec<JobEvent>) -> Result<()> {
+        let catalog = self.store.catalog();
+        for mut event in events {
+            match (catalog.get::<JobEvent>(&event.key())?.map(|stored| stored.what), &mut event.what) {
+                (None, _) => {}
+                (
+                    Some(Happening::Failed { incident: known, checkpoint: before }),
+                    Happening::Failed { incident, checkpoint },
+                ) if incident.concurrent > known.concurrent => *checkpoint = before,
+                (Some(_), _) => continue,
+            }
+            catalog.put(&event)?;
+        }
+        Ok(())
+    }
+
+    /// Just those of these deployments, each with its job's id, oldest first within a job.
+    pub(crate) fn happenings(&self, jobs: &[WatchedJob]) -> Result<Vec<(String, Happening)>> {
         let mut happenings = Vec::new();
         for job in jobs {
-            let events =
-                self.store.catalog().list::<JobEvent>(&crate::facts::job_key(&job.cluster, &job.id))?;
-            happenings.extend(events.into_iter().map(|event| (event.job, event.what)));
+            let mut own = Vec::<(Time, Happening)>::new();
+            own.extend(job.failovers.iter().map(|time| (*time, Happening::Failover(*time))));
+            for event in self.store.catalog().list::<JobEvent>(&job_key(&job.cluster, &job.id))? {
+                if job.event_times.contains(&event.time()) {
+                    own.push((event.time(), event.what));
+                }
+            }
+            own.sort_by_key(|(time, _)| *time);
+            happenings.extend(own.into_iter().map(|(_, what)| (job.id.clone(), what)));
         }
         Ok(happenings)
     }

@@ -9,21 +9,21 @@ use std::{
 use logvane_model::{ChainHealth, Error, Health, Result, Time};
 use parking_lot::Mutex;
 
-use super::flink_error;
+use super::{Standing, flink_error};
 use crate::{
     Caller, Right, Service,
-    facts::{Happening, SeenJob},
-    instances::Placement,
+    instances::{Placement, WatchedJob},
 };
 
 /// However many people watch a job, Flink is asked no more often than this.
 const FRESH_FOR: Duration = Duration::from_secs(2);
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(86_400);
 
-/// The last picture of each job, by cluster and id.
+/// The last picture of each job, by cluster, id and start.
 #[derive(Default)]
-pub(crate) struct HealthCache(Mutex<HashMap<(String, String), (Instant, SharedPicture)>>);
+pub(crate) struct HealthCache(Mutex<HashMap<JobStart, (Instant, SharedPicture)>>);
 
+type JobStart = (String, String, Option<Time>);
 type SharedPicture = Arc<tokio::sync::Mutex<Picture>>;
 
 #[derive(Clone, Default)]
@@ -42,6 +42,10 @@ impl Service {
             self.blocking(move |core| Placement::load(&core.store, core.find_instance(&id)?.1)).await?;
         let mut health = Health::default();
         for job in &placement.entry.seen_jobs {
+            // Flink has no figures for it, or has those of the next deployment.
+            if job.is_replaced || matches!(self.0.clusters.standing_of(job), Standing::Gone(_)) {
+                continue;
+            }
             let Health { mut chains, seen, problem } = self.picture_of(job).await;
             for (chain, _, vertex) in placement.vertices().filter(|(_, of, _)| *of == job.id) {
                 health.chains.extend(chains.remove(vertex).map(|figures| (chain.into(), figures)));
@@ -53,12 +57,12 @@ impl Service {
         Ok(health)
     }
 
-    async fn picture_of(&self, job: &SeenJob) -> Health {
+    async fn picture_of(&self, job: &WatchedJob) -> Health {
         let picture = {
             let mut pictures = self.0.health.0.lock();
             pictures.retain(|_, (wanted, _)| wanted.elapsed() < FORGOTTEN_AFTER);
             let known = pictures
-                .entry((job.cluster.clone(), job.id.clone()))
+                .entry((job.cluster.clone(), job.id.clone(), job.started))
                 .or_insert((Instant::now(), Arc::default()));
             known.0 = Instant::now();
             known.1.clone()
@@ -74,7 +78,7 @@ impl Service {
         picture.health.clone()
     }
 
-    async fn ask_flink(&self, job: &SeenJob) -> Result<BTreeMap<String, ChainHealth>> {
+    async fn ask_flink(&self, job: &WatchedJob) -> Result<BTreeMap<String, ChainHealth>> {
         // Asking a cluster that hangs would make the page wait for nothing.
         if let Some(problem) = self.cluster(&Caller::LOCAL, &job.cluster).await?.problem {
             return Err(Error::unavailable(problem));
@@ -82,11 +86,6 @@ impl Service {
         let client = self.0.clusters.client(&job.cluster)?;
         let checkpoints = client.checkpoints(&job.id).await.map_err(flink_error)?;
         let latest = checkpoints.completed.last().map(|checkpoint| checkpoint.id);
-        self.store_new_happenings(
-            job,
-            checkpoints.failed.into_iter().map(Happening::CheckpointFailed).collect(),
-        )
-        .await?;
         client.health(&job.id, latest).await.map_err(flink_error)
     }
 }

@@ -1,8 +1,15 @@
 //! The clusters that are watched: those from flags, and those added through the API.
 
+mod applications;
+mod checkpoints;
 mod files;
 mod happenings;
 mod health;
+mod opening;
+mod plans;
+mod recording;
+mod roll;
+mod settings;
 mod watcher;
 
 use std::{
@@ -19,11 +26,9 @@ use tokio::task::AbortHandle;
 
 pub(crate) use files::Pulls;
 pub(crate) use health::HealthCache;
+pub(crate) use settings::{VERSION_KEY, lasting_settings};
 
-use crate::{
-    Caller, Right, Service, check_name,
-    facts::{AddedCluster, SeenJob},
-};
+use crate::{Caller, Right, Service, check_name, facts::AddedCluster, instances::WatchedJob};
 
 /// How soon a cluster that was added through another server is watched by this one.
 const SYNC_EVERY: Duration = Duration::from_secs(5);
@@ -58,6 +63,16 @@ struct Status {
     jobs: HashSet<String>,
 }
 
+/// Whether Flink stands by a job's state, and else when it last did.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Confirmed,
+    /// Its cluster does not answer, or is not watched.
+    Unconfirmed(Time),
+    /// Its cluster no longer has it.
+    Gone(Time),
+}
+
 impl Clusters {
     pub fn list(&self) -> Vec<Cluster> {
         let describe = |(name, watched): (&String, &Watched)| {
@@ -68,22 +83,25 @@ impl Clusters {
         self.watched.lock().iter().map(describe).collect()
     }
 
-    pub fn job_page(&self, job: &SeenJob) -> Option<String> {
+    /// `None` unless Flink listed the job when it last answered.
+    pub fn job_page(&self, job: &WatchedJob) -> Option<String> {
         let watched = self.watched.lock();
-        let watched =
-            watched.get(&job.cluster).filter(|watched| watched.status.lock().jobs.contains(&job.id))?;
-        Some(watched.client.job_page(&job.id, job.state))
+        let lists_it = |watched: &&Watched| !job.is_replaced && watched.status.lock().jobs.contains(&job.id);
+        Some(watched.get(&job.cluster).filter(lists_it)?.client.job_page(&job.id, job.state))
     }
 
-    /// When Flink last confirmed a job's state, if it no longer does and the state is not final.
-    pub fn unconfirmed_since(&self, job: &SeenJob) -> Option<Time> {
+    pub fn standing_of(&self, job: &WatchedJob) -> Standing {
         let watched = self.watched.lock();
         let status = watched.get(&job.cluster).map(|watched| watched.status.lock());
         match status.as_deref() {
-            _ if job.state.is_final() => None,
-            Some(Status { seen: None, problem: None, .. }) => None,
-            Some(status) if status.jobs.contains(&job.id) => status.seen.filter(|_| status.problem.is_some()),
-            _ => Some(job.seen),
+            _ if job.state.is_final() => Standing::Confirmed,
+            _ if job.is_replaced => Standing::Gone(job.seen),
+            // The first poll is under way.
+            Some(Status { seen: None, problem: None, .. }) => Standing::Confirmed,
+            None | Some(Status { seen: None, .. }) => Standing::Unconfirmed(job.seen),
+            Some(status) if !status.jobs.contains(&job.id) => Standing::Gone(job.seen),
+            Some(Status { seen: Some(seen), problem: Some(_), .. }) => Standing::Unconfirmed(*seen),
+            Some(_) => Standing::Confirmed,
         }
     }
 

@@ -100,7 +100,7 @@ impl Core {
 }
 
 pub fn has_ended(entry: &Entry) -> bool {
-    entry.leading_job().is_some_and(|job| job.state.is_final())
+    entry.is_replaced() || entry.state().is_some_and(|state| state.is_final())
 }
 
 /// The most subtasks that a target has, if Flink has said so for each chain that it may be in.

@@ -71,11 +71,11 @@ impl Service {
 
     pub(crate) async fn follow_switches(&self) -> Result<()> {
         self.blocking(|core| core.reload_switches()).await?;
-        if self.0.store.is_shared() {
-            self.repeat(RELOAD_EVERY, |service| async move {
-                service.blocking(|core| core.reload_switches()).await
-            });
-        }
+        self.repeat(RELOAD_EVERY, |service| async move {
+            let may_change =
+                service.0.store.is_shared() || !service.0.switchboard.switches.borrow().is_empty();
+            if may_change { service.blocking(|core| core.reload_switches()).await } else { Ok(()) }
+        });
         Ok(())
     }
 }
@@ -102,7 +102,12 @@ impl Core {
 
     pub(super) fn reload_switches(&self) -> Result<()> {
         let _alone = self.switchboard.reloading.lock();
-        let switches = self.switches_on()?;
+        let mut switches = self.switches_on()?;
+        if !switches.is_empty() {
+            // A jar knows jobs only by id, and would apply the switch to the next deployment.
+            let index = self.recent_index()?;
+            switches.retain(|switch| index.find(&switch.change.instance).is_none_or(|it| !it.is_replaced()));
+        }
         self.switchboard.switches.send_if_modified(|known| {
             let changed =
                 !known.iter().map(|switch| &switch.rule).eq(switches.iter().map(|switch| &switch.rule));

@@ -253,7 +253,7 @@ impl Core {
 
 /// Every id that the instance may have had.
 fn ids_of(entry: &Entry) -> std::collections::BTreeSet<&String> {
-    entry.jobs.iter().filter(|_| entry.shared_job.is_none()).chain([&entry.id]).collect()
+    entry.other_ids.iter().chain([&entry.id]).collect()
 }
 
 fn checked(request: &SwitchRequest) -> Result<(Level, i64)> {

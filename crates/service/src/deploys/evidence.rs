@@ -74,10 +74,10 @@ impl Dossier {
 
         let places: Vec<_> = placement.streams().map(|stream| stream.place).collect();
         let is_build = |place: &Place| matches!(place, Place::Node(node) if node == BUILD_NODE);
-        let launch = index.launches.iter().find(|launch| {
-            launch.job.as_ref().is_some_and(|job| entry.jobs.contains(job))
-                || launch.application.as_ref() == Some(&entry.id)
-        });
+        let launch = index
+            .launches
+            .iter()
+            .find(|launch| entry.was_submitted_by(launch) || launch.application.as_ref() == Some(&entry.id));
         match launch.filter(|_| !places.iter().any(is_build) && entry.shared_job.is_none()) {
             Some(launch) => dossier.add_launch(launch),
             None if entry.run.is_some() => {

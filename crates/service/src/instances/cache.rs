@@ -47,6 +47,15 @@ impl Core {
         }
     }
 
+    /// For a chore that comes round every second: the index as it was a moment ago.
+    pub(crate) fn recent_index(&self) -> Result<Arc<Index>> {
+        let loaded = self.index.loaded.lock().clone();
+        match loaded.filter(|loaded| loaded.began.elapsed() < SHARED_LAG) {
+            Some(loaded) => Ok(loaded.index),
+            None => self.fresh_index(),
+        }
+    }
+
     /// The index with all that was stored before this call.
     pub(crate) fn fresh_index(&self) -> Result<Arc<Index>> {
         let asked = Instant::now();

@@ -1,13 +1,18 @@
 //! Puts instances together from Flink's jobs, registrations, and the owners and links in the logs.
 //!
-//! Ids are joined only by what a record, Flink or a platform says, never by name or time.
+//! Ids are joined only by what a record, Flink or a platform says, never by name. Time only tells apart the
+//! deployments of one job id.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use logvane_model::{Owner, Time, is_dot_segment};
-use logvane_store::{KnownOwner, Link};
+use logvane_parse::LaunchStep;
+use logvane_store::{KnownOwner, Link, MilestoneKind};
 
-use super::Entry;
+use super::{
+    Entry,
+    sharing::{Job, Sharing},
+};
 use crate::facts::{RunFact, RunPart, SeenJob};
 
 pub fn join(owners: Vec<KnownOwner>, links: Vec<Link>, seen: Vec<SeenJob>, runs: Vec<RunFact>) -> Vec<Entry> {
@@ -18,23 +23,43 @@ pub fn join(owners: Vec<KnownOwner>, links: Vec<Link>, seen: Vec<SeenJob>, runs:
     links.into_iter().for_each(|link| facts.add_link(link));
     seen.into_iter().for_each(|job| facts.add_seen(job));
 
-    let Facts { mut runs, jobs, graphs, first_logged, .. } = facts;
-    let mut entries = Vec::new();
+    let Facts { runs, jobs, graphs, first_logged, .. } = facts;
+    let mut sharing =
+        Sharing { runs, others: Vec::new(), recovery_runs: Vec::new(), first_logged: &first_logged };
     for (id, job) in &jobs {
-        entries.extend(job.share_out(id, &mut runs, &first_logged));
+        sharing.share_out(id, job);
     }
+    let Sharing { mut runs, mut others, recovery_runs, .. } = sharing;
     let linked: BTreeSet<_> = jobs.values().flat_map(|job| &job.graphs).collect();
     for graph in graphs.iter().filter(|graph| !linked.contains(graph)) {
         let owners = vec![(Owner::Graph(graph.clone()), None)];
-        entries.push(Entry { id: graph.clone(), owners, ..Entry::default() });
+        others.push(Entry { id: graph.clone(), owners, ..Entry::default() });
     }
 
-    let with_start = |entry: Entry| {
-        let logged = entry.owners.iter().filter_map(|(owner, _)| first_logged.get(owner)).min().copied();
-        let started = entry.seen_jobs.iter().filter_map(|job| job.started).min().or(logged).or(entry.started);
-        Entry { started, ..entry }
+    let mut absorbed = HashMap::<String, Vec<Entry>>::new();
+    for (run, instance) in recovery_runs {
+        // One that went on to submit a job of its own is an instance too.
+        if runs.get(&run).is_some_and(|entry| entry.jobs.is_empty()) {
+            absorbed.entry(instance).or_default().extend(runs.remove(&run));
+        }
+    }
+    let mut entries = Vec::from_iter(runs.into_values().chain(others));
+    for entry in &mut entries {
+        entry.started = start_of(entry, &first_logged);
+        entry.owners.extend(absorbed.remove(&entry.id).into_iter().flatten().flat_map(|run| run.owners));
+    }
+    entries
+}
+
+/// When Flink started its job, else when it first logged, else when it was registered.
+fn start_of(entry: &Entry, first_logged: &HashMap<Owner, Time>) -> Option<Time> {
+    let first_line = |(owner, _): &(Owner, _)| match entry.span_of(owner).start {
+        Time::MIN => first_logged.get(owner).copied(),
+        from => Some(from),
     };
-    runs.into_values().chain(entries).map(with_start).collect()
+    let submitted = entry.deployed.iter().filter_map(|deployed| deployed.started);
+    let logged = entry.owners.iter().filter_map(first_line).chain(submitted).min();
+    entry.seen_jobs.iter().filter_map(|job| job.started).min().or(logged).or(entry.started)
 }
 
 #[derive(Default)]
@@ -45,16 +70,6 @@ struct Facts {
     jobs: BTreeMap<String, Job>,
     graphs: BTreeSet<String>,
     first_logged: HashMap<Owner, Time>,
-}
-
-/// All that is known about one job id.
-#[derive(Default)]
-struct Job {
-    name: Option<String>,
-    /// The clusters that ran it, with what Flink said where it is watched.
-    clusters: BTreeMap<String, Option<SeenJob>>,
-    runs: BTreeSet<String>,
-    graphs: BTreeSet<String>,
 }
 
 impl Facts {
@@ -110,7 +125,7 @@ impl Facts {
             Owner::Run(run) => _ = self.run(run),
             Owner::Job { id, cluster } => {
                 let job = self.jobs.entry(id.clone()).or_default();
-                job.clusters.extend(cluster.clone().map(|cluster| (cluster, None)));
+                job.clusters.extend(cluster.clone().map(|cluster| (cluster, Vec::new())));
             }
             Owner::Graph(graph) => _ = self.graphs.insert(graph.clone()),
             Owner::Process(_) => {}
@@ -133,89 +148,37 @@ impl Facts {
                 self.jobs.entry(job).or_default().runs.extend(run);
             }
             Link::RunCluster { run, cluster } => _ = self.run(&run).cluster.get_or_insert(cluster),
+            Link::Launch { time, step: LaunchStep::Submitted { job }, .. } => {
+                self.jobs.entry(job).or_default().offers.push(time)
+            }
             Link::RunAlias { .. } | Link::Launch { .. } => {}
+            Link::Milestone(mut milestone) => {
+                if let MilestoneKind::Offered { run } | MilestoneKind::Recovered { run: Some(run) } =
+                    &mut milestone.kind
+                {
+                    self.resolve_alias(run);
+                }
+                self.jobs.entry(milestone.job.clone()).or_default().milestones.push(milestone);
+            }
             Link::GraphJob { graph, job } => _ = self.jobs.entry(job).or_default().graphs.insert(graph),
             Link::JobName { job, name } => self.jobs.entry(job).or_default().name = Some(name),
         }
     }
 
-    fn add_seen(&mut self, job: SeenJob) {
-        let known =
-            self.jobs.entry(job.id.clone()).or_default().clusters.entry(job.cluster.clone()).or_default();
-        // A job id can be used again, so a final state holds only until a later start.
-        let rank = |job: &SeenJob| (job.started, job.state.is_final());
-        if known.as_ref().is_none_or(|known| rank(known) < rank(&job)) {
-            *known = Some(job);
-        }
+    fn add_seen(&mut self, mut job: SeenJob) {
+        job.run.iter_mut().for_each(|run| self.resolve_alias(run));
+        self.jobs
+            .entry(job.id.clone())
+            .or_default()
+            .clusters
+            .entry(job.cluster.clone())
+            .or_default()
+            .push(job);
     }
-}
 
-impl Job {
-    /// Gives the job to the runs that it belongs to, and returns the instances that it makes by itself.
-    fn share_out(
-        &self,
-        id: &str,
-        runs: &mut BTreeMap<String, Entry>,
-        first_logged: &HashMap<Owner, Time>,
-    ) -> Vec<Entry> {
-        let is_shared = self.clusters.len() > 1 || self.runs.len() > 1;
-        let bare_owners = || {
-            let graphs = self.graphs.iter().cloned().map(Owner::Graph);
-            [Owner::Job { id: id.into(), cluster: None }].into_iter().chain(graphs)
-        };
-        let give = |entry: &mut Entry, cluster: Option<&String>, is_sole_owner: bool| {
-            entry.jobs.push(id.into());
-            let seen = cluster.and_then(|cluster| self.clusters.get(cluster)?.clone());
-            entry.pipeline =
-                entry.pipeline.take().or(seen.as_ref().map(|job| job.name.clone())).or(self.name.clone());
-            entry.cluster = entry.cluster.take().or(cluster.cloned());
-            entry.seen_jobs.extend(seen);
-            let on_cluster =
-                cluster.map(|cluster| Owner::Job { id: id.into(), cluster: Some(cluster.clone()) });
-            let owners =
-                on_cluster.filter(|_| is_sole_owner).into_iter().chain(bare_owners().filter(|_| !is_shared));
-            entry.owners.extend(owners.map(|owner| (owner, Some(id.into()))));
-            entry.shared_job = entry.shared_job.take().or(is_shared.then(|| id.into()));
-        };
-
-        let only_cluster = self.clusters.keys().next().filter(|_| self.clusters.len() == 1);
-        let cluster_of = |run: &Entry| {
-            // A platform may call the one cluster that ran the job by another name.
-            run.cluster
-                .as_ref()
-                .and_then(|name| self.clusters.get_key_value(name))
-                .map(|(name, _)| name)
-                .or(only_cluster)
-        };
-        let claims: Vec<_> = self.runs.iter().map(|run| runs.get(run).and_then(cluster_of)).collect();
-        let is_sole_claim = |cluster| claims.iter().filter(|claim| **claim == cluster).count() == 1;
-        for (run, cluster) in self.runs.iter().zip(&claims) {
-            if let Some(entry) = runs.get_mut(run) {
-                give(entry, *cluster, is_sole_claim(*cluster));
-            }
+    fn resolve_alias(&self, run: &mut String) {
+        if let Some(meant) = self.aliases.get(run) {
+            run.clone_from(meant);
         }
-
-        let mut entries = Vec::new();
-        for cluster in self.clusters.keys().filter(|cluster| !is_sole_claim(Some(cluster))) {
-            let mut entry = Entry {
-                id: if is_shared { format!("{id}@{cluster}") } else { id.into() },
-                ..Entry::default()
-            };
-            give(&mut entry, Some(cluster), true);
-            entries.push(entry);
-        }
-        let has_home = !is_shared && (!self.clusters.is_empty() || !self.runs.is_empty());
-        if !has_home && bare_owners().any(|owner| first_logged.contains_key(&owner)) {
-            let owners = bare_owners().map(|owner| (owner, Some(id.into()))).collect();
-            let pipeline = self.name.clone();
-            entries.push(Entry {
-                id: id.into(),
-                pipeline,
-                jobs: vec![id.into()],
-                owners,
-                ..Entry::default()
-            });
-        }
-        entries
     }
 }

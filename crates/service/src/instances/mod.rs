@@ -2,27 +2,42 @@
 
 mod cache;
 mod counts;
+mod deployed;
 mod drawing;
+mod history;
 mod index;
 mod joining;
 mod launches;
 mod pipelines;
 mod placement;
 mod register;
+mod sharing;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use logvane_model::{Graph, Instance, InstanceView, Result};
+use logvane_model::{
+    Graph, Instance, InstanceView, Result,
+    query::{Field, TextField},
+};
+use logvane_store::Search;
 
 pub(crate) use cache::IndexCache;
+pub(crate) use deployed::{Deployed, WatchedJob};
 pub(crate) use index::{Entry, Index};
 pub(crate) use launches::Launch;
 pub(crate) use placement::{Placement, Spot, Target};
 
-use crate::{Caller, Core, Right, Service};
+use crate::{Caller, Core, Right, Service, clusters::Standing};
 
 /// Instances in the switcher of an instance's page.
 const SIBLINGS: usize = 50;
+/// Of a job id's deployments, one with at most this many lines has them read for their processes.
+const FEW_LINES: u64 = 100_000;
+const PATIENCE: Duration = Duration::from_secs(2);
 
 impl Service {
     /// `id` is a run id or a job id.
@@ -34,12 +49,11 @@ impl Service {
             let placement = Placement::load(&core.store, entry.clone())?;
             let mut graph = placement.drawn_graph().clone();
             logvane_flink::lay_out(&mut graph);
-            let processes = placement.directories.iter().flat_map(|directory| directory.processes.clone());
             Ok(InstanceView {
                 instance: core.describe(&entry),
                 graph,
                 siblings: core.siblings(&index, &entry),
-                processes: BTreeSet::from_iter(processes).into_iter().collect(),
+                processes: core.processes_of(&placement)?,
                 flink_url: entry
                     .leading_job()
                     .filter(|_| !core.recording)
@@ -67,19 +81,44 @@ impl Core {
     /// An instance as it stands now, which depends on whether its cluster still confirms its state.
     pub(crate) fn describe(&self, entry: &Entry) -> Instance {
         let job = entry.leading_job();
-        let unconfirmed_since = job.and_then(|job| self.clusters.unconfirmed_since(job));
+        let logged_end = entry.logged_end();
+        let standing = match (job, logged_end) {
+            (Some(job), _) => self.clusters.standing_of(job),
+            (None, Some((state, time))) if !state.is_final() => Standing::Unconfirmed(time),
+            (None, _) => Standing::Confirmed,
+        };
+        let unconfirmed_since = match standing {
+            Standing::Confirmed => None,
+            Standing::Unconfirmed(since) | Standing::Gone(since) => Some(since),
+        };
         Instance {
             id: entry.id.clone(),
             pipeline: entry.pipeline.clone(),
             cluster: entry.cluster.clone(),
             run: entry.run.clone(),
             jobs: entry.jobs.clone(),
-            state: job.map(|job| job.state),
+            state: entry.state(),
             stale: unconfirmed_since.is_some(),
+            gone: matches!(standing, Standing::Gone(_)),
             seen: unconfirmed_since,
             started: entry.started,
-            ended: job.and_then(|job| job.ended),
+            ended: job.map_or(logged_end.map(|(_, time)| time), |job| job.ended),
         }
+    }
+
+    /// The directory tells deployments apart only by day. Their lines do exactly, if they are few enough.
+    fn processes_of(&self, placement: &Placement) -> Result<Vec<String>> {
+        if !placement.entry.spans.is_empty() && self.instance_tally(placement)?.total().total() <= FEW_LINES {
+            let (search, deadline) =
+                (Search::of(placement.scope(&[Target::Instance])), Instant::now() + PATIENCE);
+            let named =
+                self.store.values(&search, Some(&Field::Text(TextField::Process)), "", 0, deadline)?;
+            if Instant::now() <= deadline {
+                return Ok(named.into_keys().collect());
+            }
+        }
+        let listed = placement.directories.iter().flat_map(|directory| directory.processes.clone());
+        Ok(BTreeSet::from_iter(listed).into_iter().collect())
     }
 
     fn siblings(&self, index: &Index, entry: &Arc<Entry>) -> Vec<Instance> {

@@ -47,8 +47,9 @@ impl Service {
 
 impl Core {
     fn row(&self, mut instance: Instance, entry: Arc<Entry>) -> Result<InstanceRow> {
-        let tally = self.instance_tally(&Placement::load(&self.store, entry)?)?;
-        if instance.state.is_none() {
+        let tally = self.instance_tally(&Placement::load(&self.store, entry.clone())?)?;
+        // Version 0.1 may have noted a later line as the first.
+        if entry.seen_jobs.is_empty() {
             instance.started =
                 instance.started.into_iter().chain(tally.times.as_ref().map(|times| times.start)).min();
         }

@@ -14,7 +14,6 @@ use super::{
     Entry,
     drawing::{self, WhereNodes},
 };
-use crate::facts::{JobPlan, job_key};
 
 /// Names that an error lists.
 const LISTED_NAMES: usize = 12;
@@ -68,7 +67,8 @@ impl Target {
 
 impl Placement {
     pub fn load(store: &Store, entry: Arc<Entry>) -> Result<Self> {
-        let directories = entry.owners.iter().map(|(owner, _)| store.directory(owner));
+        let directories =
+            entry.owners.iter().map(|(owner, _)| store.directory_within(owner, &entry.span_of(owner)));
         let mut placement = Self {
             directories: directories.collect::<Result<_, _>>()?,
             entry: entry.clone(),
@@ -83,10 +83,8 @@ impl Placement {
         let mut origin = GraphOrigin::Logs;
         for job in entry.jobs.iter().cloned().map(Some).chain([None]) {
             let seen = entry.seen_jobs.iter().find(|seen| Some(&seen.id) == job.as_ref());
-            let stored =
-                seen.map(|seen| store.catalog().get(&job_key(&seen.cluster, &seen.id))).transpose()?;
-            let part = match stored.flatten() {
-                Some(JobPlan { plan, .. }) => {
+            let part = match seen.map(|seen| seen.plan(store)).transpose()?.flatten() {
+                Some(plan) => {
                     origin = GraphOrigin::Flink;
                     plan
                 }

@@ -113,6 +113,16 @@ impl Selection {
             || self.each_target().any(|(placement, target)| placement.includes(target, owner, place))
     }
 
+    /// For a record of a stream that it includes: whether that was logged within the span of a selected instance.
+    pub fn includes_hit(&self, Hit { stream, record }: &Hit) -> bool {
+        let Stream { owner, place } = &**stream;
+        let has_it = |(placement, target): (&Placement, &Target)| {
+            placement.entry.span_of(owner).contains(&record.time) && placement.includes(target, owner, place)
+        };
+        self.each_target().all(|(placement, _)| placement.entry.spans.is_empty())
+            || self.each_target().any(has_it)
+    }
+
     pub fn each_target(&self) -> impl Iterator<Item = (&Placement, &Target)> {
         let selected = self.targets.iter().flatten();
         selected.flat_map(|(placement, targets)| targets.iter().map(move |target| (&**placement, target)))
@@ -195,7 +205,7 @@ impl Selection {
             if self.highlight {
                 record.highlights = self.matcher.highlights(&record.message);
             }
-            if let Some(entry) = self.index.owning(&stream.owner) {
+            if let Some(entry) = self.index.owning(&stream.owner, record.time) {
                 let placement = match self.placements.entry(entry.id.clone()) {
                     hash_map::Entry::Occupied(known) => known.into_mut(),
                     hash_map::Entry::Vacant(slot) => {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use crate::FIRST_CHAIN;
+use crate::{FIRST_CHAIN, JOB_A};
 
 pub struct Flink {
     pub url: String,
@@ -51,5 +51,48 @@ impl Flink {
         }
         let summary = |job| json!({"jid": job, "name": "orders", "state": state, "start-time": 1000, "end-time": -1, "last-modification": 1000});
         self.reply("/jobs/overview", json!({"jobs": Vec::from_iter(jobs.iter().map(summary))}));
+    }
+}
+
+/// An application under the fixed job id [`JOB_A`], which a test starts, changes and starts again.
+impl Flink {
+    pub async fn application() -> Self {
+        let flink = Self::running(&[JOB_A]).await;
+        flink.set_jobs(&[], "RUNNING");
+        flink.reply_of_job("/exceptions", json!({}));
+        flink.reply_of_job("/checkpoints", json!({}));
+        flink.reply_of_job("/config", json!({"execution-config": {"job-parallelism": 2}}));
+        flink.configure(&[]);
+        flink
+    }
+
+    pub fn reply_of_job(&self, path: &str, body: Value) {
+        self.reply(&format!("/jobs/{JOB_A}{path}"), body);
+    }
+
+    pub fn configure(&self, settings: &[(&str, &str)]) {
+        let settings = settings.iter().map(|(key, value)| json!({"key": key, "value": value}));
+        self.reply("/jobmanager/config", settings.collect());
+    }
+
+    /// Each chain by its name and parallelism. It has one operator, and feeds the next.
+    pub fn set_chains(&self, chains: &[(&str, u32)]) {
+        let (mut vertices, mut nodes, mut inputs) = (Vec::new(), Vec::new(), json!([]));
+        for (name, parallelism) in chains {
+            vertices.push(json!({"id": name, "name": name, "parallelism": parallelism}));
+            nodes.push(json!({"id": name, "description": format!("{name}<br/>"), "inputs": inputs}));
+            inputs = json!([{"id": name, "ship_strategy": "HASH"}]);
+        }
+        self.reply_of_job("", json!({"vertices": vertices, "plan": {"nodes": nodes}}));
+    }
+
+    /// In milliseconds. Its tasks run if it is `RUNNING`.
+    pub fn show(&self, state: &str, started: i64, changed: i64) {
+        let ended = if ["FAILED", "CANCELED", "FINISHED"].contains(&state) { changed } else { -1 };
+        let job = json!({
+            "jid": JOB_A, "name": "orders", "state": state, "start-time": started, "end-time": ended,
+            "last-modification": changed, "tasks": {"total": 1, "running": u8::from(state == "RUNNING")},
+        });
+        self.reply("/jobs/overview", json!({"jobs": [job]}));
     }
 }

@@ -9,7 +9,9 @@ mod following;
 mod instances;
 mod logs;
 mod problems;
+mod redeploys;
 mod viewing;
+mod watching;
 
 use std::{io::Write, sync::Arc, time::Duration};
 

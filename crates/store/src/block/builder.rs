@@ -6,7 +6,7 @@ use std::{
 };
 
 use foldhash::HashMap;
-use logvane_model::{SourceId, Stream, Time};
+use logvane_model::{RecordId, SourceId, Stream, Time};
 use logvane_parse::{Event, Origin, Site, Trace, secrets::RULES};
 use serde::Serialize;
 
@@ -102,6 +102,15 @@ impl BlockBuilder {
 
     /// Copies the records of another block that lie within `positions`.
     pub(crate) fn append(&mut self, other: &Rows, positions: &Range<u64>) -> Result<(), Damaged> {
+        self.append_where(other, |id| positions.contains(&id.position))
+    }
+
+    /// Copies some records of another block, and answers for all of its range.
+    pub(crate) fn append_where(
+        &mut self,
+        other: &Rows,
+        is_kept: impl Fn(RecordId) -> bool,
+    ) -> Result<(), Damaged> {
         let (sites, shape_of) = (other.sites()?, other.shape_of()?);
         let (origins, origin_of) = (other.origins()?, other.origin_of()?);
         let (id_of, mut messages) = (other.ids()?, other.messages()?);
@@ -109,7 +118,7 @@ impl BlockBuilder {
         self.masked_by = self.masked_by.min(other.masked_by);
         for row in 0..other.len() {
             let id = id_of(row);
-            if positions.contains(&id.position) {
+            if is_kept(id) {
                 let site = &sites[shape_of[row as usize] as usize];
                 let origin = &origins[origin_of[row as usize] as usize];
                 if other.is_repeat(row) {

@@ -7,13 +7,13 @@ use logvane_model::{Owner, Place, Time};
 use logvane_parse::LaunchStep;
 use serde::{Deserialize, Serialize};
 
-use super::{Fact, FactKey};
+use super::{Fact, FactKey, Milestone};
 
 /// An owner that has records.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KnownOwner {
     pub owner: Owner,
-    /// The time of one of its records, usually the first.
+    /// The time of its first record. Version 0.1 may have written a later one's.
     pub since: Time,
 }
 
@@ -124,6 +124,7 @@ pub enum Link {
         time: Time,
         step: LaunchStep,
     },
+    Milestone(Milestone),
 }
 
 impl Fact for Link {
@@ -137,7 +138,7 @@ impl Fact for Link {
 }
 
 impl Link {
-    /// The owner without whose records it has no meaning, whatever cluster a job is on.
+    /// The owner without whose records it has no meaning.
     pub(crate) fn owner(&self) -> Owner<&str> {
         match self {
             Self::RunJob { run, .. } | Self::RunAlias { run, .. } | Self::RunCluster { run, .. } => {
@@ -146,11 +147,16 @@ impl Link {
             Self::GraphJob { graph, .. } => Owner::Graph(graph),
             Self::JobName { job, .. } => Owner::Job { id: job, cluster: None },
             Self::Launch { process, .. } => Owner::Process(process),
+            Self::Milestone(Milestone { job, cluster, .. }) => {
+                Owner::Job { id: job, cluster: cluster.as_deref() }
+            }
         }
     }
 
     pub(crate) fn starts_from(&self, owner: &Owner) -> bool {
         match (owner, self.owner()) {
+            // The same job id on another cluster has its own.
+            (_, own) if matches!(self, Self::Milestone(_)) => own.into_owned() == *owner,
             (Owner::Run(id), Owner::Run(own))
             | (Owner::Graph(id), Owner::Graph(own))
             | (Owner::Job { id, .. }, Owner::Job { id: own, .. })

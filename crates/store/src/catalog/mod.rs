@@ -2,6 +2,8 @@
 
 mod directory;
 mod files;
+mod first_times;
+mod milestones;
 mod notes;
 mod process_day;
 mod sources;
@@ -17,6 +19,8 @@ use serde::{Serialize, de::DeserializeOwned};
 pub(crate) use directory::{DayOwner, Detail, OwnerDetail, ProcessOwner};
 pub use directory::{Directory, KnownOwner, Link};
 pub use files::{Bookmark, CarriedLine, CarriedText, FileCheckpoint, FileLabels, Framing, OpenRecord, Point};
+pub(crate) use first_times::FirstTimes;
+pub use milestones::{Milestone, MilestoneKind};
 pub(crate) use notes::Notes;
 pub(crate) use process_day::ProcessDay;
 pub use sources::{Pin, Progress, Source, SourceKind};

@@ -1,16 +1,23 @@
 //! Picks out of passing events what belongs in the directory.
 
+use std::collections::VecDeque;
+
 use foldhash::HashSet;
 use logvane_model::{Owner, Place, Time};
 use logvane_parse::{Claim, Event, JAR_LAYOUT, LaunchStep};
 
-use super::{Detail, Link, OwnerDetail};
+use super::{Detail, Link, OwnerDetail, milestones::Line};
 use crate::block::hash_of;
+
+/// A task follows its slot at once, and one that finds its slot tells for its whole execution graph.
+const REMEMBERED_SLOTS: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Notes {
     pub links: HashSet<Link>,
     pub details: HashSet<OwnerDetail>,
+    /// The latest allocation ids, each with its job.
+    slots: VecDeque<(String, String)>,
 }
 
 impl Notes {
@@ -23,8 +30,13 @@ impl Notes {
         if let Some(claim) = event.claim {
             self.add_claim(owner, claim);
         }
+        let (logger, message) = (event.site.logger, event.message);
+        if !logger.starts_with("org.apache.flink.") {
+            return;
+        }
+        self.links.extend(Line { owner, cluster: event.cluster, time, logger, message }.links());
         if !matches!(owner, Owner::Run(_))
-            && let Some(step) = LaunchStep::of(event.site.logger, event.message)
+            && let Some(step) = LaunchStep::of(logger, message)
         {
             let (process, thread) = (event.origin.process.into(), event.origin.thread.into());
             self.links.insert(Link::Launch { process, thread, time, step });
@@ -65,14 +77,26 @@ impl Notes {
             (Claim::Submitted { .. }, _) => return,
             (Claim::GraphOfJob { graph, job }, _) => Link::GraphJob { graph: graph.into(), job: job.into() },
             (Claim::JobName { job, name }, _) => Link::JobName { job: job.into(), name: name.into() },
-            (Claim::VertexName { graph, vertex, name }, _) => {
+            (Claim::SlotOfJob { slot, job }, _) => {
+                self.slots.truncate(REMEMBERED_SLOTS - 1);
+                return self.slots.push_front((slot.into(), job.into()));
+            }
+            (Claim::VertexName { graph, vertex, name, slot }, _) => {
                 self.add_detail(owner, Detail::VertexName { vertex: vertex.into(), name: name.into() });
                 // Some lines name only the graph, and `Created execution graph` may never have been collected.
-                let Owner::Job { id, .. } = owner else { return };
-                Link::GraphJob { graph: graph.into(), job: id.into() }
+                let job = match owner {
+                    Owner::Job { id, .. } => Some(id),
+                    _ => slot.and_then(|slot| self.job_in_slot(slot)),
+                };
+                let Some(job) = job else { return };
+                Link::GraphJob { graph: graph.into(), job: job.into() }
             }
         };
         self.links.insert(link);
+    }
+
+    fn job_in_slot(&self, slot: &str) -> Option<&str> {
+        self.slots.iter().find(|(known, _)| known == slot).map(|(_, job)| job.as_str())
     }
 
     fn add_detail(&mut self, owner: Owner<&str>, detail: Detail) {

@@ -8,7 +8,7 @@ use logvane_model::Time;
 use crate::{
     KnownOwner, Result, SourceKind, Store,
     block::{Block, hash_of},
-    catalog::{DayOwner, Detail, OwnerDetail, ProcessDay, ProcessOwner, row_of},
+    catalog::{DayOwner, Detail, FirstTimes, OwnerDetail, ProcessDay, ProcessOwner, row_of},
     engine::Row,
     remove::Removal,
 };
@@ -20,6 +20,7 @@ const REMEMBERED_ROWS: usize = 200_000;
 #[derive(Default)]
 pub(super) struct WrittenRows {
     keys: HashSet<Vec<u8>>,
+    first_times: FirstTimes,
     last_removal: Option<Removal>,
 }
 
@@ -28,13 +29,18 @@ impl Store {
     pub(super) fn write_directory(&self, rows: &[Row]) -> Result<()> {
         let mut new = BTreeMap::new();
         let written = self.intake.written.lock();
-        for row in rows.iter().filter(|row| !written.keys.contains(&row.key)) {
+        for row in
+            rows.iter().filter(|row| !written.keys.contains(&row.key) && !FirstTimes::is_owner_row(row))
+        {
             new.entry(row.key.clone()).or_insert_with(|| row.clone());
         }
+        let owners = written.first_times.earliest_of(rows);
         drop(written);
+        let (owners, first_times) = self.catalog.earlier_owner_rows(owners)?;
         let (keys, rows): (Vec<_>, Vec<_>) = new.into_iter().unzip();
-        self.catalog.put_rows(rows, true)?;
+        self.catalog.put_rows(rows.into_iter().chain(owners).collect(), true)?;
         let mut written = self.intake.written.lock();
+        written.first_times.remember(first_times);
         if written.keys.len() > REMEMBERED_ROWS {
             written.keys.clear();
         }
@@ -48,7 +54,7 @@ impl Store {
         let mut written = self.intake.written.lock();
         let happened = written.last_removal != last_removal;
         if happened {
-            *written = WrittenRows { keys: HashSet::default(), last_removal };
+            *written = WrittenRows { last_removal, ..WrittenRows::default() };
             self.intake.processes.lock().outdate();
         }
         Ok(happened)

@@ -199,7 +199,8 @@ impl Follower {
         let mut streams = Vec::new();
         for rows in recent.values().flat_map(|source| &source.chunks).flat_map(|chunk| &chunk.streams) {
             if self.selection.includes(rows.stream()) {
-                news.hits.extend(search.hits_in(rows));
+                news.hits
+                    .extend(search.hits_in(rows).into_iter().filter(|hit| self.selection.includes_hit(hit)));
                 streams.push(rows.stream());
             }
         }

@@ -91,7 +91,8 @@ impl Latecomers {
                         && placement.includes(target, &directory.owner, place)
                 };
                 if directory.places.iter().any(is_late) {
-                    scope.push(OwnerScope::of(directory, is_late));
+                    let span = placement.entry.span_of(&directory.owner);
+                    scope.push(OwnerScope::of(directory, is_late).within(span));
                 }
             }
         }
