@@ -34,6 +34,22 @@ translations! {
     more_changes(count: usize): "Show more changes ({count})", "显示更多变化（{count}）";
     lesser_changes(count: usize): "Lesser changes not listed: {count}", "另有 {count} 项次要变化未列出";
     alike_in(names: &str): "Alike in both: {names}", "两边一致：{names}";
+    setup_changed: "Deployed differently", "部署差异";
+    setup_operators: "Operators", "算子";
+    setup_connections: "Connections", "连接";
+    setup_parallelism: "Parallelism", "并行度";
+    setup_settings: "Configuration", "配置";
+    setup_not_set: "not set", "未设置";
+    setup_empty: "empty", "空";
+    setup_present: "present", "有";
+    setup_absent: "absent", "无";
+    same_setup: "Both have the same plan, parallelism and configuration. Secrets, ports and folders for temporary files are not compared.",
+        "两个实例的执行计划、并行度和配置相同。密钥、端口和临时目录不参与对比。";
+    settings_unknown: "Configuration is not compared. For that, watch both clusters, or import both JobManagers' logs from their start.",
+        "未对比配置。如需对比，请接入两个实例的集群，或导入两个 JobManager 自启动以来的日志。";
+    plan_unknown: "Plans and parallelism are not compared, since one of the two has shown no plan.", "其中一个实例没有执行计划，因此未对比执行计划和并行度。";
+    setup_unknown: "Plans and configuration are not compared. For that, watch both clusters, or import both JobManagers' logs.",
+        "未对比执行计划和配置。如需对比，请接入两个实例的集群，或导入两个 JobManager 的日志。";
     every_instance: "every instance", "全部实例";
     node_in_every_instance: "This node in every instance", "在全部实例中查看此节点";
     lines_of_every_instance: "Every instance together", "合并查看全部实例";

@@ -1,4 +1,4 @@
-//! How one instance's log differs from another's, node by node.
+//! How one instance differs from another: in its setup, and in its log, node by node.
 //!
 //! Each pair holds the instance that was asked about, and then the one that it is compared with.
 
@@ -10,6 +10,8 @@ use crate::{Instance, Level, Notice};
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Comparison {
     pub instances: [Compared; 2],
+    #[serde(default)]
+    pub setup: SetupChanges,
     /// The gravest changes first. Nodes that say the same in both come last, with no changes.
     pub nodes: Vec<NodeChanges>,
     /// Counts stopped at a limit, so a change may be missed, and something rare may only seem new or gone.
@@ -76,4 +78,42 @@ pub enum Trend {
     More,
     Gone,
     Less,
+}
+
+/// What was deployed differently.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SetupChanges {
+    /// In the order of their kinds.
+    pub changes: Vec<SetupChange>,
+    /// How many more there are.
+    pub unlisted: usize,
+    /// The configuration of both is known, so that no change in it means none.
+    pub has_settings: bool,
+    /// The same for their plans.
+    pub has_plans: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SetupChange {
+    pub kind: SetupKind,
+    pub name: String,
+    /// Missing in the instance that lacks it. Secrets are masked, so a changed one does not show.
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<Option<String>>))]
+    pub values: [Option<String>; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum SetupKind {
+    /// Its value is what Flink says that it does, which may be empty.
+    Operator,
+    /// From one chain to the next. Its value is how records are shipped.
+    Connection,
+    /// Of a chain.
+    Parallelism,
+    /// A key of the cluster's, or one of the job's that starts with `job.` or `parameter.`.
+    Setting,
 }

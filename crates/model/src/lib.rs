@@ -27,7 +27,7 @@ mod time;
 
 pub use access::{Identity, Role, Token, TokenRequest, is_dot_segment};
 pub use cluster::{Cluster, ClusterAddress, HeldBack, Overview, StoreKind, StoreWarnings};
-pub use compare::{Change, Compared, Comparison, NodeChanges, Trend};
+pub use compare::{Change, Compared, Comparison, NodeChanges, SetupChange, SetupChanges, SetupKind, Trend};
 pub use debug::{Obstacle, Poll, PollReply, Switch, SwitchChange, SwitchRequest, SwitchRule, SwitchTarget};
 pub use deploy::{
     Deploy, DeployFilter, DeployList, Evidence, Outcome, ReportedError, ReportedOutcome, Step, StepKind,

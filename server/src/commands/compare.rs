@@ -1,7 +1,9 @@
 //! `logvane compare`.
 
+use std::io::{self, Write};
+
 use anyhow::Result;
-use logvane_model::{BUILD_NODE, Change, NodeChanges, Trend};
+use logvane_model::{BUILD_NODE, Change, NodeChanges, SetupChange, SetupChanges, SetupKind, Trend};
 use serde::Serialize;
 
 use super::{table::print, words::printable};
@@ -18,6 +20,11 @@ struct Row<'a> {
     change: &'a Change,
 }
 
+#[derive(Serialize)]
+struct SetupRow<'a> {
+    setup: &'a SetupChange,
+}
+
 pub async fn run(Compare { instance, other, listing }: Compare) -> Result<()> {
     let comparison = Door::to(&listing.target, Missing::Refuse).await?.compare(&instance, &other).await?;
     comparison.notices.iter().for_each(|notice| eprintln!("note: {}", printable(&notice.to_string())));
@@ -30,6 +37,7 @@ pub async fn run(Compare { instance, other, listing }: Compare) -> Result<()> {
     if unlisted > 0 {
         eprintln!("note: {unlisted} lesser changes are left out; `logvane patterns` lists a node's patterns");
     }
+    print_setup(&comparison.setup, listing.json)?;
     let rows: Vec<_> = comparison.nodes.iter().flat_map(rows_of).collect();
     if rows.is_empty() && !comparison.at_least && comparison.notices.is_empty() {
         eprintln!(
@@ -61,6 +69,40 @@ pub async fn run(Compare { instance, other, listing }: Compare) -> Result<()> {
             ]
         },
     )
+}
+
+/// With `--json` each is an object with the one key `setup`, which no row about the logs has.
+fn print_setup(setup: &SetupChanges, as_json: bool) -> Result<()> {
+    for (is_known, part) in [(setup.has_settings, "configuration"), (setup.has_plans, "plan")] {
+        if !is_known {
+            eprintln!(
+                "note: the {part} of one of them is not known; watch its cluster, or import its JobManager's log"
+            );
+        }
+    }
+    if setup.unlisted > 0 {
+        eprintln!("note: {} more changes to the setup are left out", setup.unlisted);
+    }
+    if setup.changes.is_empty() {
+        return Ok(());
+    }
+    let rows = Vec::from_iter(setup.changes.iter().map(|setup| SetupRow { setup }));
+    print(&rows, as_json, ["SETUP", "NAME", "FIRST", "SECOND"], |SetupRow { setup }| {
+        let kind = match setup.kind {
+            SetupKind::Operator => "operator",
+            SetupKind::Connection => "connection",
+            SetupKind::Parallelism => "parallelism",
+            SetupKind::Setting => "setting",
+        };
+        let blank = if setup.kind == SetupKind::Setting { "\"\"" } else { "present" };
+        let [first, second] =
+            setup.values.clone().map(|it| it.map(|it| if it.is_empty() { blank.into() } else { it }));
+        [Some(kind.into()), Some(setup.name.clone()), first, second]
+    })?;
+    if !as_json {
+        writeln!(io::stdout())?;
+    }
+    Ok(())
 }
 
 fn rows_of(node: &NodeChanges) -> impl Iterator<Item = Row<'_>> {

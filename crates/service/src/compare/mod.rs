@@ -2,6 +2,8 @@
 //! more or less frequent.
 
 mod baseline;
+mod logged_setup;
+mod setup;
 mod trend;
 mod units;
 
@@ -68,7 +70,9 @@ impl Service {
             let other = if other.is_empty() { core.likeliest_other(&instance)? } else { other };
             let mut other = Selection::new(core, &all_of(&other))?;
             other.cancel = selection.cancel.clone();
-            Ok(core.compare([&Side::read(core, selection)?, &Side::read(core, &other)?]))
+            let sides = [&Side::read(core, selection)?, &Side::read(core, &other)?];
+            let setup = core.setup_changes(sides.map(|side| &*side.placement.entry))?;
+            Ok(Comparison { setup, ..core.compare(sides) })
         })
         .await
     }
@@ -164,6 +168,7 @@ impl Core {
                 instance: self.describe(&side.placement.entry),
                 span_ms: side.span_ms(),
             }),
+            setup: Default::default(),
             nodes,
             at_least: sides.iter().any(is_partial),
             notices: sides.iter().flat_map(|side| side.notices()).collect(),

@@ -10,6 +10,7 @@ mod instances;
 mod logs;
 mod problems;
 mod redeploys;
+mod setups;
 mod viewing;
 mod watching;
 
