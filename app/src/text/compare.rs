@@ -34,6 +34,10 @@ translations! {
     more_changes(count: usize): "Show more changes ({count})", "显示更多变化（{count}）";
     lesser_changes(count: usize): "Lesser changes not listed: {count}", "另有 {count} 项次要变化未列出";
     alike_in(names: &str): "Alike in both: {names}", "两边一致：{names}";
+    this_one: "This one", "本实例";
+    the_other: "The other", "对比实例";
+    logs_alike: "Their logs say the same.", "两个实例的日志一致。";
+    logs_inconclusive: "Their logs cannot be compared in full.", "两个实例的日志无法完整对比。";
     setup_changed: "Deployed differently", "部署差异";
     setup_operators: "Operators", "算子";
     setup_connections: "Connections", "连接";

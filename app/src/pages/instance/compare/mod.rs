@@ -1,9 +1,10 @@
 //! The Compare tab: how this instance was deployed unlike another, and what it says that the other does not.
 
+mod setup;
+
 use leptos::prelude::*;
 use logvane_model::{
-    BUILD_NODE, Change, Compared, Comparison, ErrorKind, Instance, Level, NodeChanges, SetupChange,
-    SetupKind, Trend,
+    BUILD_NODE, Change, Compared, Comparison, ErrorKind, Instance, Level, NodeChanges, Trend,
 };
 
 use super::{Shown, head};
@@ -36,9 +37,13 @@ pub(super) fn compare(shown: Shown) -> AnyView {
     });
     let opened = RwSignal::new(Vec::new());
     let content = move || match (&*comparison.read(), polled.error.get()) {
-        (Some(comparison), _) => {
-            (refresh_problem(polled.error), setup(comparison), changes(comparison, opened)).into_any()
-        }
+        (Some(comparison), _) => (
+            refresh_problem(polled.error),
+            setup::changes(comparison, opened),
+            changes(comparison, opened),
+            setup::caveat(comparison),
+        )
+            .into_any(),
         (None, Some(error)) if error.kind == ErrorKind::NotFound && chosen.read().is_none() => {
             empty_state(Icon::Graph, t.nothing_to_compare(), t.nothing_to_compare_detail(), ())
         }
@@ -77,83 +82,27 @@ fn other_menu(shown: Shown, other: Memo<Option<String>>) -> AnyView {
     view! { <Menu class="switcher" button=move || (name, Icon::ChevronDown.view())>{items}</Menu> }.into_any()
 }
 
-/// Its cluster where that tells the two apart, else its id.
+/// Its cluster where that tells the two apart. Ids are too long for a column, and stand just above.
 fn column_name(instances: &[Compared; 2], side: usize) -> String {
-    let is_told_by_cluster = instances[0].instance.cluster != instances[1].instance.cluster;
-    let instance = &instances[side].instance;
-    instance
-        .cluster
-        .as_deref()
-        .filter(|_| is_told_by_cluster)
-        .unwrap_or(format::short_id(&instance.id))
-        .into()
-}
-
-fn setup(Comparison { instances, setup, .. }: &Comparison) -> AnyView {
     let t = use_lang();
-    let caveat = match (setup.has_settings, setup.has_plans) {
-        (true, true) => setup.changes.is_empty().then(|| t.same_setup()),
-        (false, true) => Some(t.settings_unknown()),
-        (true, false) => Some(t.plan_unknown()),
-        (false, false) => Some(t.setup_unknown()),
-    };
-    let caveat = caveat.map(|text| view! { <p class="faint">{text}</p> });
-    if setup.changes.is_empty() {
-        return caveat.into_any();
-    }
-    let column = |side| view! { <th scope="col" title=column_name(instances, side)>{column_name(instances, side)}</th> };
-    let group = |changes: &[SetupChange]| {
-        let kind = match changes[0].kind {
-            SetupKind::Operator => t.setup_operators(),
-            SetupKind::Connection => t.setup_connections(),
-            SetupKind::Parallelism => t.setup_parallelism(),
-            SetupKind::Setting => t.setup_settings(),
-        };
-        view! {
-            <tbody>
-                <tr><th scope="rowgroup" colspan="3">{kind}</th></tr>
-                {changes.iter().map(setup_row).collect_view()}
-            </tbody>
-        }
-    };
-    let unlisted =
-        (setup.unlisted > 0).then(|| view! { <p class="faint">{t.lesser_changes(setup.unlisted)}</p> });
-    view! {
-        <div class="card setup-changes">
-            <table>
-                <thead><tr><th scope="col">{t.setup_changed()}</th>{[0, 1].map(column)}</tr></thead>
-                {setup.changes.chunk_by(|a, b| a.kind == b.kind).map(group).collect_view()}
-            </table>
-        </div>
-        {unlisted}
-        {caveat}
-    }
-    .into_any()
-}
-
-fn setup_row(SetupChange { kind, name, values }: &SetupChange) -> AnyView {
-    let (t, is_setting) = (use_lang(), *kind == SetupKind::Setting);
-    let cell = |value: &Option<String>| match value.as_deref() {
-        None => {
-            view! { <td class="faint">{if is_setting { t.setup_not_set() } else { t.setup_absent() }}</td> }
-                .into_any()
-        }
-        Some("") => {
-            view! { <td>{if is_setting { t.setup_empty() } else { t.setup_present() }}</td> }.into_any()
-        }
-        Some(value) => view! { <td><code>{value.to_owned()}</code></td> }.into_any(),
-    };
-    view! { <tr class="change"><th scope="row"><code>{name.clone()}</code></th>{values.each_ref().map(cell)}</tr> }.into_any()
+    let is_told_by_cluster = instances[0].instance.cluster != instances[1].instance.cluster;
+    let cluster = instances[side].instance.cluster.as_deref().filter(|_| is_told_by_cluster);
+    cluster.unwrap_or(if side == 0 { t.this_one() } else { t.the_other() }).into()
 }
 
 fn changes(comparison: &Comparison, opened: RwSignal<Vec<String>>) -> AnyView {
-    let (t, Comparison { instances, nodes, at_least, notices, .. }) = (use_lang(), comparison);
+    let (t, Comparison { instances, nodes, at_least, notices, setup }) = (use_lang(), comparison);
     let (changed, same): (Vec<_>, Vec<_>) = nodes.iter().partition(|node| !node.changes.is_empty());
     let notices =
         notices.iter().map(|notice| t.notice(notice)).chain(at_least.then(|| t.comparison_at_least().into()));
     let notices: Vec<_> = notices.map(|text| banner(Tone::Warning, "", text)).collect();
     if changed.is_empty() {
         let verdict = match comparison.is_conclusive() {
+            // Below a table of differences, a large verdict would seem to deny them.
+            is_conclusive if !setup.changes.is_empty() => {
+                let text = if is_conclusive { t.logs_alike() } else { t.logs_inconclusive() };
+                view! { <p class="faint">{text}</p> }.into_any()
+            }
             true => empty_state(Icon::Check, t.no_differences(), t.no_differences_detail(), ()),
             false => empty_state(Icon::Warning, t.inconclusive(), t.inconclusive_detail(), ()),
         };
@@ -161,7 +110,7 @@ fn changes(comparison: &Comparison, opened: RwSignal<Vec<String>>) -> AnyView {
     }
     let column = |side: usize| {
         let span = t.duration(instances[side].span_ms);
-        view! { <th scope="col" class="number">{column_name(instances, side)} <small>{span}</small></th> }
+        view! { <th scope="col" class="number" title=instances[side].instance.id.clone()>{column_name(instances, side)} <small>{span}</small></th> }
     };
     let same = (!same.is_empty() && comparison.is_conclusive()).then(|| {
         view! { <p class="faint">{t.alike_in(&same.into_iter().map(name_of).collect::<Vec<_>>().join(", "))}</p> }
