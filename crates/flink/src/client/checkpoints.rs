@@ -22,6 +22,8 @@ pub struct Checkpoints {
     pub savepoints: Vec<(Time, String)>,
     /// Only the latest is listed.
     pub restore: Option<Restore>,
+    /// Their numbers are higher than this JobManager has counted, so it started from some state.
+    pub continue_numbering: bool,
     /// The usual time from one to the next, once there are two.
     pub interval_millis: Option<i64>,
 }
@@ -50,6 +52,9 @@ impl Checkpoints {
         listed.extend(&history);
 
         let mut checkpoints = Self { interval_millis: usual_interval(&history), ..Self::default() };
+        let (newest, counted) = (history.keys().next_back(), reply["counts"]["total"].as_u64());
+        checkpoints.continue_numbering =
+            newest.zip(counted).is_some_and(|(newest, counted)| *newest > counted);
         let mut follows_failure = false;
         for (&id, entry) in &listed {
             if let Some(time) = time(entry["failure_timestamp"].as_i64()) {

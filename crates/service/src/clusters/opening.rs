@@ -7,7 +7,7 @@ use logvane_model::{JobState, Result};
 
 use super::{
     recording::Report,
-    settings::{define_same_job, has_high_availability},
+    settings::{define_same_job, has_high_availability, names_savepoint},
 };
 use crate::{
     Core,
@@ -40,12 +40,15 @@ impl Core {
             return Ok(Opening::Submitted);
         }
 
+        // Flink lists only the latest restore, and a job that was not seen at once may have had another.
+        let continues = report.checkpoints.as_ref().is_some_and(|checkpoints| checkpoints.continue_numbering)
+            && report.settings.as_ref().is_some_and(|settings| !names_savepoint(settings));
         let has_yet_to_restore = matches!(report.job.state, JobState::Initializing | JobState::Created);
         Ok(match report.checkpoints.as_ref().and_then(|checkpoints| checkpoints.restore.as_ref()) {
             Some(restore) => {
                 let follows_failure = report.incidents.iter().any(|incident| incident.time <= restore.time);
-                let is_inherited = restore.seems_inherited && !restore.is_savepoint && !follows_failure;
-                if is_inherited { Opening::Recovered } else { Opening::Submitted }
+                let is_inherited = continues || (restore.seems_inherited && !follows_failure);
+                if is_inherited && !restore.is_savepoint { Opening::Recovered } else { Opening::Submitted }
             }
             None if report.job.state.is_final() => Opening::Submitted,
             None if has_yet_to_restore || !report.is_settled => Opening::Unclear,

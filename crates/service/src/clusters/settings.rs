@@ -88,6 +88,12 @@ pub(super) fn has_high_availability(settings: &BTreeMap<String, String>) -> bool
     kind.is_some_and(|kind| !kind.eq_ignore_ascii_case("none"))
 }
 
+pub(super) fn names_savepoint(settings: &BTreeMap<String, String>) -> bool {
+    ["execution.state-recovery.path", "execution.savepoint.path"]
+        .iter()
+        .any(|key| settings.contains_key(*key))
+}
+
 pub(super) fn define_same_job(settings: [&BTreeMap<String, String>; 2]) -> bool {
     let is_defining =
         |(key, _): &(&String, &String)| DEFINING_STARTS.iter().any(|start| key.starts_with(start));

@@ -100,18 +100,20 @@ impl Sharing<'_> {
     /// Returns the runs that it gave a deployment.
     fn share_part(&mut self, part: &Part<'_>) -> Vec<String> {
         let deployments = self.history_of(part).deployments();
+        // An execution graph is one JobManager's, so its late lines are not the next deployment's.
+        let mut graphs = HashMap::<_, Vec<_>>::new();
+        for graph in part.graphs() {
+            let holder = self.first_logged.get(&graph).map(|time| holder_of(&deployments, *time));
+            graphs.entry(holder).or_default().push(graph);
+        }
         let mut placed = Vec::new();
         for (at, deployed) in describe(part, &deployments) {
             let deployment = &deployments[at];
             let run_entry = deployment.run.as_ref().and_then(|run| self.runs.remove(run));
             let mut entry = run_entry.unwrap_or_else(|| Entry { id: deployed.id(), ..Entry::default() });
-            for graph in part.graphs() {
-                // An execution graph is one JobManager's, so its late lines are not the next deployment's.
-                let holder = self.first_logged.get(&graph).map(|time| holder_of(&deployments, *time));
-                if holder.map_or(deployed.is_alone, |holder| holder == at) {
-                    entry.owners.push((graph, Some(part.id.into())));
-                }
-            }
+            let silent = if deployed.is_alone { graphs.remove(&None) } else { None };
+            let own = graphs.remove(&Some(at)).into_iter().chain(silent).flatten();
+            entry.owners.extend(own.map(|graph| (graph, Some(part.id.into()))));
             give(&mut entry, part, &deployments, at, deployed);
 
             let made_up = deployment.recovery_runs.iter();

@@ -153,6 +153,22 @@ async fn rest_alone_takes_a_recovery_for_the_same_instance_but_not_an_upgrade() 
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_recovery_that_is_first_seen_after_another_crash_is_told_by_its_checkpoints_numbers() {
+    let (flink, setup) = watched(&[("high-availability.type", "zookeeper")]).await;
+    for (started, newest, state, instances) in
+        [(SECOND_START, 9, JobState::Restarting, 1), (SECOND_START + 5000, 3, JobState::Running, 2)]
+    {
+        let restored = json!({"id": newest, "restore_timestamp": started + 900, "is_savepoint": false});
+        let checkpoints = json!({"counts": {"restored": 2, "total": 3}, "latest": {"restored": restored}, "history": [{"id": newest}]});
+        flink.reply_of_job("/checkpoints", checkpoints);
+        flink.show(state.name(), started, started);
+        setup.await_instances(instances).await;
+        setup.await_state(&setup.instance_ids().await[instances - 1], state).await;
+        assert_eq!(setup.instance_ids().await.len(), instances);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn an_id_stays_whether_the_log_or_rest_tells_of_the_start_first() {
     let logs = [submission(FIRST_START - 20), submission(SECOND_START - 20)];
     let (flink, setup) = watched(&[]).await;

@@ -8,6 +8,7 @@ pub mod model;
 pub mod reading;
 pub mod repeats;
 pub mod search;
+pub mod spans;
 pub mod templates;
 pub mod upkeep;
 
@@ -41,6 +42,8 @@ macro_rules! contract_tests {
             repeats::a_line_by_two_routes_is_read_as_often_as_either_has_it,
             repeats::a_file_that_was_pulled_before_there_were_marks_gets_them,
             search::search_gives_what_a_naive_scan_gives,
+            spans::a_scope_with_a_span_has_just_its_records_and_places,
+            spans::forgetting_a_span_leaves_the_rest_of_its_blocks,
             templates::the_skip_never_hides_a_match,
             upkeep::processes_and_sources_leave_with_their_last_day,
             upkeep::a_process_stays_while_a_day_of_version_0_1_may_hold_it,
