@@ -12,7 +12,7 @@ use std::{env, fs, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-const INPUTS: [&str; 4] = ["app", "crates/model", "style", "public"];
+const INPUTS: [&str; 5] = ["app", "crates/model", "crates/operations", "style", "public"];
 
 struct Build {
     workspace: PathBuf,

@@ -24,7 +24,6 @@ mod widgets;
 
 pub use address::{Address, Page};
 pub use boot::{Boot, Preloaded};
-pub use calls::PREFIX as SERVER_FUNCTIONS;
 #[cfg(feature = "ssr")]
 pub use document::{AssetUrls, render};
 pub use frame::App;
@@ -41,9 +40,9 @@ pub fn start() -> Result<(), wasm_bindgen::JsError> {
 
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
     let json = document().get_element_by_id(Boot::ELEMENT_ID).and_then(|script| script.text_content());
-    // From bytes, as server functions read: reading from text would put every reply's code in twice.
+    // From bytes, as calls read: reading from text would put every reply's code in twice.
     let boot: Boot = serde_json::from_slice(json.unwrap_or_default().as_bytes())?;
-    leptos::server_fn::client::set_server_url(boot.base.clone().leak());
+    _ = calls::BASE_PATH.set(boot.base.clone());
     document().body().inspect(|body| body.set_text_content(None));
     leptos::mount::mount_to_body(move || view! { <App boot /> });
     browser::set_root_attribute("data-started", Some(""));

@@ -8,10 +8,11 @@ use futures::{
 };
 use leptos::prelude::*;
 use logvane_model::{Error, Result};
+use logvane_operations::Operation;
 
 use crate::{
     browser::{self, Task},
-    calls::{self, Reply},
+    calls,
     text::{Lang, use_lang},
 };
 
@@ -45,32 +46,32 @@ impl<T> Clone for Polled<T> {
 
 impl<T> Copy for Polled<T> {}
 
-/// Calls `fetch` every `period_ms` while the tab is visible, and at once when `key` changes.
-pub fn poll<K, T, F>(
+/// Sends the key's `request` every `period_ms` while the tab is visible, and at once when `key` changes.
+pub fn poll<K, T, O>(
     preloaded: Option<Result<T>>,
     period_ms: u32,
     key: impl Fn() -> K + Send + Sync + 'static,
-    fetch: fn(K) -> F,
+    request: fn(K) -> O,
 ) -> Polled<T>
 where
     K: Clone + PartialEq + Send + Sync + 'static,
     T: PartialEq + Send + Sync + 'static,
-    F: Future<Output = Reply<T>> + 'static,
+    O: Operation<Reply = T>,
 {
-    poll_while(preloaded, period_ms, move || Some(key()), fetch)
+    poll_while(preloaded, period_ms, move || Some(key()), request)
 }
 
 /// Makes no calls while there is no key.
-pub fn poll_while<K, T, F>(
+pub fn poll_while<K, T, O>(
     preloaded: Option<Result<T>>,
     period_ms: u32,
     key: impl Fn() -> Option<K> + Send + Sync + 'static,
-    fetch: fn(K) -> F,
+    request: fn(K) -> O,
 ) -> Polled<T>
 where
     K: Clone + PartialEq + Send + Sync + 'static,
     T: PartialEq + Send + Sync + 'static,
-    F: Future<Output = Reply<T>> + 'static,
+    O: Operation<Reply = T>,
 {
     let t = use_lang();
     let polled = Polled {
@@ -90,7 +91,7 @@ where
         set_if_changed(polled.is_late, false);
         let Some(key) = key else { return };
         let call = move || {
-            fetch(key.clone()).map(move |reply| polled.accept(calls::outcome(reply, t))).boxed_local()
+            calls::call(request(key.clone()), t).map(move |outcome| polled.accept(outcome)).boxed_local()
         };
         let poller =
             Poller { call: Box::new(call), error: polled.error, is_late: polled.is_late, period_ms, t };

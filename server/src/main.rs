@@ -1,10 +1,10 @@
 //! The `logvane` binary: commands, configuration, HTTP routes and the wiring between them.
 //!
-//! It holds no domain logic. Commands and routes are thin doors to `logvane-service`.
+//! It holds no domain logic. Commands and routes pass their requests on to `logvane-service`.
 
 mod cli;
+mod client;
 mod commands;
-mod door;
 mod http;
 mod record_text;
 mod site;

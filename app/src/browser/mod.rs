@@ -1,6 +1,7 @@
 //! The browser's own APIs. These compile on the server too, but may be called only from effects and
 //! event handlers, which never run there.
 
+mod fetch;
 mod socket;
 mod task;
 
@@ -13,6 +14,7 @@ use leptos::{
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{Element, HtmlDocument, HtmlElement, KeyboardEvent, ResizeObserver};
 
+pub use fetch::post_json;
 pub use socket::Socket;
 pub use task::{Task, sleep};
 

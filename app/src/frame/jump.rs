@@ -2,11 +2,12 @@
 
 use leptos::{ev, html, prelude::*};
 use logvane_model::{Instance, PipelineFilter, PipelineList};
+use logvane_operations as operations;
 
 use crate::{
     Address, Page,
     address::Key,
-    browser, calls, format,
+    browser, format,
     navigation::use_navigation,
     poll::poll_while,
     text::use_lang,
@@ -68,7 +69,7 @@ impl Jump {
             };
             (!navigation.is_embedded).then_some(filter)
         };
-        let pipelines = poll_while(None, PERIOD_MS, filter, calls::pipelines).value;
+        let pipelines = poll_while(None, PERIOD_MS, filter, operations::pipelines).value;
         let offered = Memo::new(move |_| {
             let wanted = typed.read().trim().to_lowercase();
             let mut places = self.places.get().and_then(|places| places.try_get()).unwrap_or_default();

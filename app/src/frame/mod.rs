@@ -7,13 +7,13 @@ mod top_bar;
 
 use leptos::prelude::*;
 use logvane_model::Overview;
+use logvane_operations as operations;
 
 use self::{help::Help, jump::Jump};
 pub use self::{help::use_help, jump::use_jump};
 use crate::{
     Boot,
     boot::take_preloaded,
-    calls,
     clock::{self, Clock},
     navigation::Navigation,
     pages,
@@ -32,7 +32,7 @@ pub fn App(boot: Boot) -> impl IntoView {
     Clock::provide(boot.now);
     let navigation = Navigation::provide(boot.base, &boot.url);
     let preloaded = take_preloaded(|preloaded| &mut preloaded.overview);
-    let overview = poll(preloaded, OVERVIEW_PERIOD_MS, || (), |()| calls::overview());
+    let overview = poll(preloaded, OVERVIEW_PERIOD_MS, || (), |()| operations::overview());
     provide_context(overview);
     let page = Memo::new(move |_| navigation.address().page);
     let (jump, help) = (Jump::provide(), Help::provide());

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use logvane_model::{Level, LogFilter, Pattern, PatternList, query};
+use logvane_operations as operations;
 
 use crate::{
     address::Key,
-    browser, calls, format,
+    browser, format,
     navigation::use_navigation,
     poll::poll,
     text::use_lang,
@@ -46,7 +47,7 @@ pub fn switch() -> AnyView {
 
 pub fn patterns(filter: Memo<LogFilter>) -> AnyView {
     let t = use_lang();
-    let polled = poll(None, PERIOD_MS, move || filter.get(), calls::patterns);
+    let polled = poll(None, PERIOD_MS, move || filter.get(), operations::patterns);
     // Rows must not change places under the pointer, or a click would hide the wrong one.
     let (held, rows) = (RwSignal::new(false), RwSignal::new(FIRST_ROWS));
     let shown = Memo::new(move |before: Option<&Option<PatternList>>| match polled.is_current.get() {

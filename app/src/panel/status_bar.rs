@@ -1,10 +1,10 @@
 //! Below the rows: how many match, which days they are from, and the way to the keys.
 
 use leptos::prelude::*;
+use logvane_operations as operations;
 
 use super::feed::Feed;
 use crate::{
-    calls,
     clock::{LocalTime, use_clock},
     frame::use_help,
     poll::poll_while,
@@ -15,7 +15,7 @@ const COUNT_PERIOD_MS: u32 = 3000;
 
 pub fn status_bar(feed: Feed) -> AnyView {
     let (t, clock, help) = (use_lang(), use_clock(), use_help());
-    let count = poll_while(None, COUNT_PERIOD_MS, move || feed.filter_to_count(), calls::count);
+    let count = poll_while(None, COUNT_PERIOD_MS, move || feed.filter_to_count(), operations::count);
     let count = move || count.value.get().filter(|_| count.is_current.get());
     let days = Memo::new(move |_| {
         let window = feed.window.read();

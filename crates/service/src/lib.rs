@@ -14,6 +14,7 @@ mod forget;
 mod instances;
 mod kept;
 mod logs;
+mod needed_right;
 mod posts;
 mod problems;
 mod retention;
@@ -36,6 +37,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 pub use caller::Caller;
 pub use logs::Tail;
 pub use logvane_ingest::{Form, Numbering, Post};
+pub use needed_right::NeededRight;
 pub use room::max_disk_from;
 pub use vitals::Vitals;
 

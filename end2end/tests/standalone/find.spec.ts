@@ -133,7 +133,7 @@ test("an id that is selected in a line lights up the nodes that it passed", asyn
 test("a long search shows results as they come, and can be stopped and taken up again", async ({ dashboard, page }) => {
   // Stands in for a store so large that each step reaches back only 100 seconds.
   let allowed = 2;
-  await page.route("**/call/logs", async (route) => {
+  await page.route("**/call/logs-once-stored", async (route) => {
     await expect.poll(() => allowed).toBeGreaterThan(0);
     allowed -= 1;
     const reply = (await (await route.fetch()).json()) as { Ok: { records: { id: string; time: string }[] } };

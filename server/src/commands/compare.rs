@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use logvane_model::{BUILD_NODE, Change, NodeChanges, SetupChange, SetupChanges, SetupKind, Trend};
+use logvane_operations as operations;
 use serde::Serialize;
 
 use super::{table::print, words::printable};
 use crate::{
     cli::Compare,
-    door::{Door, Missing},
+    client::{Client, Missing},
 };
 
 #[derive(Serialize)]
@@ -26,7 +27,8 @@ struct SetupRow<'a> {
 }
 
 pub async fn run(Compare { instance, other, listing }: Compare) -> Result<()> {
-    let comparison = Door::to(&listing.target, Missing::Refuse).await?.compare(&instance, &other).await?;
+    let client = Client::connect(&listing.target, Missing::Refuse).await?;
+    let comparison = client.call(operations::compare(instance, Some(other))).await?;
     comparison.notices.iter().for_each(|notice| eprintln!("note: {}", printable(&notice.to_string())));
     if comparison.at_least {
         eprintln!(

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use logvane_model::{Obstacle, Switch, SwitchRequest};
+use logvane_operations as operations;
 
 use super::{
     table::print,
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     cli::{Debug, DebugAction},
-    door::{Door, Missing},
+    client::{Client, Missing},
 };
 
 /// TaskManagers answer within a second.
@@ -19,12 +20,12 @@ const CONFIRM_TRIES: usize = 20;
 const CONFIRM_EVERY: Duration = Duration::from_millis(100);
 
 pub async fn run(Debug { action, target }: Debug) -> Result<()> {
-    let door = Door::to(&target, Missing::Refuse).await?;
+    let client = Client::connect(&target, Missing::Refuse).await?;
     match action {
         DebugAction::On { instance, node, level, duration, subtask, logger, flink_loggers: flink, rate } => {
             let request =
                 SwitchRequest { instance, node, level: Some(level), duration, subtask, logger, flink, rate };
-            let switch = confirmed(&door, door.switch_on(request).await?).await?;
+            let switch = confirmed(&client, client.call(operations::switch_on(request)).await?).await?;
             let (level, until) = (switch.rule.level.name(), local_time(switch.until));
             let reach =
                 if switch.is_in_doubt() { "but may let no line through".into() } else { applied(&switch) };
@@ -34,7 +35,7 @@ pub async fn run(Debug { action, target }: Debug) -> Result<()> {
             }
         }
         DebugAction::Off { instance, node } => {
-            let changes = door.switch_off(&instance, node.as_deref()).await?;
+            let changes = client.call(operations::switch_off(Some(instance), node)).await?;
             changes
                 .iter()
                 .for_each(|change| println!("Switched off {}.", place(&change.instance, &change.name)));
@@ -44,7 +45,8 @@ pub async fn run(Debug { action, target }: Debug) -> Result<()> {
         }
         DebugAction::List { instance, json } => {
             let header = ["INSTANCE", "NODE", "LEVEL", "UNTIL", "BY", "STATE"];
-            print(&door.switches(instance.as_deref()).await?, json, header, |switch| {
+            let switches = client.call(operations::switches(instance)).await?;
+            print(&switches, json, header, |switch| {
                 let state = switch.obstacle.as_ref().map_or(applied(switch), ToString::to_string);
                 let (level, until) = (switch.rule.level.name().into(), local_time(switch.until));
                 [
@@ -61,13 +63,13 @@ pub async fn run(Debug { action, target }: Debug) -> Result<()> {
     Ok(())
 }
 
-async fn confirmed(door: &Door, mut switch: Switch) -> Result<Switch> {
+async fn confirmed(client: &Client, mut switch: Switch) -> Result<Switch> {
     for _ in 0..CONFIRM_TRIES {
         if !matches!(switch.obstacle, Some(Obstacle::Waiting { .. })) {
             break;
         }
         tokio::time::sleep(CONFIRM_EVERY).await;
-        let switches = door.switches(Some(&switch.instance)).await?;
+        let switches = client.call(operations::switches(Some(switch.instance.clone()))).await?;
         switch = switches.into_iter().find(|now| now.rule.id == switch.rule.id).unwrap_or(switch);
     }
     Ok(switch)

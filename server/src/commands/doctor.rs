@@ -8,28 +8,28 @@ use std::{
 };
 
 use anyhow::Result;
-use logvane_model::{ClusterCheck, Overview, RecipeRequest, StoreWarnings};
+use logvane_model::{Cluster, ClusterCheck, Overview, RecipeRequest, StoreWarnings};
+use logvane_operations as operations;
 use logvane_service::{Duties, Service};
 use logvane_store::Store;
 
 use super::words::{counted, local_time, printable};
 use crate::{
     cli::{Doctor, FlinkClusters},
-    door::{Door, Missing},
+    client::{Client, Missing},
 };
 
 /// After a cluster's first answer, its jobs are stored within this time.
 const SETTLE: Duration = Duration::from_millis(300);
 
 pub async fn run(options: Doctor) -> Result<ExitCode> {
-    let door = Door::to(&options.target, Missing::Create).await?;
+    let client = Client::connect(&options.target, Missing::Create).await?;
     let mut lines = Vec::new();
     let mut is_healthy = true;
     if let Some(route) = options.settings {
         let url = options.target.server.clone();
-        let recipe = door
-            .recipe(RecipeRequest { platform: options.platform, route, cluster: options.cluster, url })
-            .await?;
+        let request = RecipeRequest { platform: options.platform, route, cluster: options.cluster, url };
+        let recipe = client.call(operations::recipe(request)).await?;
         lines.push(format!("# Put in lib/: {}", recipe.jars.join(", ")));
         lines.extend(
             recipe
@@ -39,13 +39,13 @@ pub async fn run(options: Doctor) -> Result<ExitCode> {
         );
         lines.push("\n# Then restart the cluster.".into());
     } else {
-        let (overview, checks) = match &door {
-            Door::Local(_, store) => check_without_server(store, options.flink).await?,
-            Door::Remote(_) => (door.overview().await?, door.checkup().await?),
+        let (overview, checks) = match &client {
+            Client::Local(_, store) => check_without_server(store, options.flink).await?,
+            Client::Remote(_) => check(&client).await?,
         };
         lines.push(row(
             "Server",
-            door.url().unwrap_or("none was asked, so Kafka is not checked; name one with --server"),
+            client.url().unwrap_or("none was asked, so Kafka is not checked; name one with --server"),
         ));
         if !overview.topics.is_empty() {
             lines.push(row(
@@ -76,25 +76,24 @@ pub async fn run(options: Doctor) -> Result<ExitCode> {
     Ok(if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+async fn check(client: &Client) -> Result<(Overview, Vec<ClusterCheck>)> {
+    Ok((client.call(operations::overview()).await?, client.call(operations::checkup()).await?))
+}
+
 async fn check_without_server(
     store: &Arc<Store>,
     flink: FlinkClusters,
 ) -> Result<(Overview, Vec<ClusterCheck>)> {
     let service =
         Service::start(store.clone(), Duties { clusters: flink.addresses()?, ..Duties::default() }).await?;
-    let door = Door::Local(service.clone(), store.clone());
+    let client = Client::Local(service.clone(), store.clone());
+    let is_unasked = |cluster: &Cluster| cluster.seen.is_none() && cluster.problem.is_none();
     // Every poll has a time limit, so this ends.
-    while door
-        .overview()
-        .await?
-        .clusters
-        .iter()
-        .any(|cluster| cluster.seen.is_none() && cluster.problem.is_none())
-    {
+    while client.call(operations::clusters()).await?.iter().any(is_unasked) {
         tokio::time::sleep(SETTLE).await;
     }
     tokio::time::sleep(SETTLE).await;
-    let checked = (door.overview().await?, door.checkup().await?);
+    let checked = check(&client).await?;
     service.stop().await;
     Ok(checked)
 }

@@ -7,26 +7,27 @@ use std::{
 
 use anyhow::{Result, bail};
 use logvane_model::SourceInfo;
+use logvane_operations as operations;
 
 use super::words::{counted, printable};
 use crate::{
     cli::Forget,
-    door::{Door, Missing},
+    client::{Client, Missing},
 };
 
 pub async fn run(options: Forget) -> Result<()> {
-    let door = Door::to(&options.target, Missing::Refuse).await?;
+    let client = Client::connect(&options.target, Missing::Refuse).await?;
     let sources = match &options.source {
-        Some(wanted) => sources_called(wanted, door.sources().await?)?,
+        Some(wanted) => sources_called(wanted, client.call(operations::sources()).await?)?,
         None => Vec::new(),
     };
     let forget = async |dry_run| {
         let mut records = 0;
         if let Some(id) = &options.instance {
-            records += door.forget_instance(id, dry_run).await?.records;
+            records += client.call(operations::forget_instance(id.clone(), dry_run)).await?.records;
         }
         for source in &sources {
-            records += door.forget_source(source.id, dry_run).await?.records;
+            records += client.call(operations::forget_source(source.id.to_string(), dry_run)).await?.records;
         }
         anyhow::Ok(counted(records, "record"))
     };

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use logvane_model::{BUILD_NODE, LevelCounts, PipelineFilter};
+use logvane_operations as operations;
 use serde::Serialize;
 
 use super::{table::print, words::local_time};
 use crate::{
     cli::{Instances, Listing, Nodes},
-    door::{Door, Missing},
+    client::{Client, Missing},
 };
 
 #[derive(Serialize)]
@@ -21,9 +22,10 @@ struct NodeRow {
 }
 
 pub async fn instances(Instances { find, listing }: Instances) -> Result<()> {
-    let door = Door::to(&listing.target, Missing::Refuse).await?;
+    let client = Client::connect(&listing.target, Missing::Refuse).await?;
     let all = Some(u32::MAX as usize);
-    let list = door.pipelines(PipelineFilter { find, pipelines: all, instances: all }).await?;
+    let list =
+        client.call(operations::pipelines(PipelineFilter { find, pipelines: all, instances: all })).await?;
     let rows: Vec<_> = list.pipelines.into_iter().flat_map(|pipeline| pipeline.instances).collect();
     let header = ["INSTANCE", "PIPELINE", "CLUSTER", "STATE", "STARTED", "RECORDS", "ERRORS"];
     print(&rows, listing.json, header, |row| {
@@ -44,8 +46,9 @@ pub async fn instances(Instances { find, listing }: Instances) -> Result<()> {
 }
 
 pub async fn nodes(Nodes { instance, listing }: Nodes) -> Result<()> {
-    let door = Door::to(&listing.target, Missing::Refuse).await?;
-    let (graph, counts) = (door.instance(&instance).await?.graph, door.instance_counts(&instance).await?);
+    let client = Client::connect(&listing.target, Missing::Refuse).await?;
+    let graph = client.call(operations::instance(instance.clone())).await?.graph;
+    let counts = client.call(operations::instance_counts(instance)).await?;
     let row = |id: &str, kind, name: &str, chain: Option<&String>| {
         let counts = counts.places.get(id).copied().unwrap_or_default();
         NodeRow { id: id.into(), kind, name: name.into(), chain: chain.cloned(), counts }
@@ -78,7 +81,8 @@ pub async fn nodes(Nodes { instance, listing }: Nodes) -> Result<()> {
 }
 
 pub async fn sources(listing: Listing) -> Result<()> {
-    let sources = Door::to(&listing.target, Missing::Refuse).await?.sources().await?;
+    let client = Client::connect(&listing.target, Missing::Refuse).await?;
+    let sources = client.call(operations::sources()).await?;
     print(&sources, listing.json, ["SOURCE", "FIRST READ", "NAME"], |source| {
         [source.id.to_string(), local_time(source.first_seen), source.name.clone()].map(Some)
     })

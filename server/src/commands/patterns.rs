@@ -1,17 +1,19 @@
 //! `logvane patterns`.
 
 use anyhow::Result;
+use logvane_operations as operations;
 
 use super::{table::print, words::printable};
 use crate::{
     cli::Patterns,
-    door::{Door, Missing},
+    client::{Client, Missing},
 };
 
 pub async fn run(Patterns { selecting, listing }: Patterns) -> Result<()> {
     let list = async {
         let filter = selecting.filter()?;
-        anyhow::Ok(Door::to(&listing.target, Missing::Refuse).await?.patterns(&filter).await?)
+        let client = Client::connect(&listing.target, Missing::Refuse).await?;
+        anyhow::Ok(client.call(operations::patterns(filter)).await?)
     };
     let list = list.await.map_err(|error| selecting.point_at_fault(error))?;
     list.notices.iter().for_each(|notice| eprintln!("note: {}", printable(&notice.to_string())));

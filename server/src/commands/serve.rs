@@ -9,7 +9,7 @@ use logvane_service::{Duties, Service, max_disk_from};
 
 use crate::{
     cli::Serve,
-    door::{self, Announcement, Missing, Opened},
+    client::{self, Announcement, Missing, Opened},
     http::Listener,
 };
 
@@ -48,7 +48,7 @@ pub async fn run(options: Serve) -> Result<()> {
         recording: false,
     };
     let listener = Listener::bind(&listening).await?.for_store(&choice)?;
-    let store = match door::open(&choice, Missing::Create).await? {
+    let store = match client::open(&choice, Missing::Create).await? {
         Opened::Here(store) => store,
         Opened::Served { url, .. } => {
             bail!("the Logvane at {url} has this store open; stop it, or give this one another --data")

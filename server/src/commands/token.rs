@@ -1,12 +1,13 @@
 //! `logvane token`.
 
 use anyhow::Result;
-use logvane_model::TokenRequest;
+use logvane_model::{TokenRequest, is_dot_segment};
+use logvane_operations as operations;
 
 use super::{table::print, words::local_time};
 use crate::{
     cli::{Token, TokenAction},
-    door::{Door, Missing},
+    client::{Client, Missing},
 };
 
 pub async fn run(Token { action, target }: Token) -> Result<()> {
@@ -16,14 +17,16 @@ pub async fn run(Token { action, target }: Token) -> Result<()> {
         TokenAction::Create { .. } if names_its_store => Missing::Create,
         _ => Missing::Refuse,
     };
-    let door = Door::to(&target, missing).await?;
+    let client = Client::connect(&target, missing).await?;
     match action {
         TokenAction::Create { name, role } => {
-            println!("{}", door.create_token(TokenRequest { name, role }).await?.secret.unwrap_or_default());
+            let token = client.call(operations::create_token(TokenRequest { name, role })).await?;
+            println!("{}", token.secret.unwrap_or_default());
             eprintln!("Keep it: only its hash is stored.");
         }
         TokenAction::List { json } => {
-            print(&door.tokens().await?, json, ["NAME", "ROLE", "CREATED", "BY"], |token| {
+            let tokens = client.call(operations::tokens()).await?;
+            print(&tokens, json, ["NAME", "ROLE", "CREATED", "BY"], |token| {
                 [
                     token.name.clone(),
                     token.role.name().into(),
@@ -34,7 +37,11 @@ pub async fn run(Token { action, target }: Token) -> Result<()> {
             })?
         }
         TokenAction::Revoke { name } => {
-            door.revoke_token(&name).await?;
+            if is_dot_segment(&name) {
+                client.call(operations::revoke_named_token(name.clone())).await?;
+            } else {
+                client.call(operations::revoke_token(name.clone())).await?;
+            }
             println!("Revoked {name}.");
         }
     }

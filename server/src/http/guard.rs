@@ -1,4 +1,4 @@
-//! Decides who a request is from, before any route sees it: pages, server functions, the API and
+//! Decides who a request is from, before any route sees it: pages, their calls, the API and
 //! the websocket alike.
 //!
 //! Listening on loopback is not enough: a web page elsewhere can make a browser call this server,

@@ -1,7 +1,8 @@
-//! The HTTP server: the API, the site, and the guard around both.
+//! The HTTP server: the API, the site and its calls, and the guard around them.
 
 mod access;
 mod api;
+mod calls;
 mod connections;
 mod guard;
 mod metrics;
@@ -135,6 +136,7 @@ fn routes(gate: Gate, room: Room) -> Router {
     let health = || get(async || "ok\n");
     let mut routes = site::routes(service.clone(), base_path, gate.access.framing.clone())
         .nest(&format!("{base_path}/api"), api::routes(service.clone(), base_path))
+        .merge(calls::routes(service.clone(), base_path))
         .merge(sign_in::routes(gate.clone()))
         .route(
             &format!("{base_path}/metrics"),

@@ -2,7 +2,8 @@
 
 use std::io::{BufRead, BufReader, Read};
 
-use serde_json::Value;
+use logvane_operations::{Operation, Visitor, call_path, visit_all};
+use serde_json::{Value, json};
 
 use crate::{support::Process, *};
 
@@ -85,13 +86,10 @@ fn every_route_needs_a_token_and_each_role_has_only_its_rights() {
         }
     }
 
-    let functions: Vec<_> =
-        leptos::server_fn::axum::server_fn_paths().map(|(path, _)| ("POST", path)).collect();
-    assert!(functions.len() >= 8 && functions[0].1.starts_with(logvane_app::SERVER_FUNCTIONS));
     let pages =
         ["/", "/explore", "/instances/1", "/nothing", "/assets/app.js", "/api/openapi.json", "/metrics"]
             .map(|path| ("GET", path));
-    for (method, path) in functions.into_iter().chain(pages).chain([("POST", "/sign-out")]) {
+    for (method, path) in pages.into_iter().chain([("POST", "/sign-out")]) {
         assert_eq!(call(method, path, "", "").0, 401, "{path}");
     }
     assert_eq!(call("GET", "/healthz", "", "").0, 200);
@@ -104,6 +102,51 @@ fn every_route_needs_a_token_and_each_role_has_only_its_rights() {
     };
     assert!(String::from_utf8_lossy(&follow(&agent).stderr).contains("rights of a viewer"));
     assert!(String::from_utf8_lossy(&follow("lv_wrong").stderr).contains("LOGVANE_TOKEN"));
+}
+
+#[test]
+fn the_dashboards_calls_are_guarded_as_the_api_is() {
+    struct Paths(Vec<String>);
+    impl Visitor for Paths {
+        fn operation<O: Operation>(&mut self) {
+            self.0.push(call_path(O::NAME));
+        }
+    }
+    let folder = Folder::new();
+    let [viewer, agent, operator] = ["viewer", "agent", "operator"].map(|role| bearer(&token(&folder, role)));
+    let server = folder.serve(&["--require-token", "--base-path", BASE]);
+
+    let mut paths = Paths(Vec::new());
+    visit_all(&mut paths);
+    assert!(paths.0.len() > 30);
+    for path in &paths.0 {
+        let status = |headers: &[(&str, &str)]| server.call("POST", path, headers, b"{}").0;
+        assert_eq!(status(&[]), 401, "{path}");
+        assert_eq!(status(&[("authorization", &operator), ("origin", "http://logs.example")]), 403, "{path}");
+        assert_eq!(server.call("GET", path, &[("authorization", &operator)], b"").0, 405, "{path}");
+    }
+    for (name, request, viewer_may, agent_may) in [
+        ("count", json!({"filter": {}}), true, false),
+        ("logs_once_stored", json!({"filter": {}, "page": {}, "passed": {}}), true, false),
+        ("folded_graph", json!({"id": "1"}), true, false),
+        ("restart_counts", json!({"id": "1"}), true, false),
+        ("switches", json!({}), true, true),
+        ("switch_on", json!({"request": {"instance": "1"}}), false, false),
+        ("forget_instance", json!({"id": "1", "dry_run": true}), false, false),
+        ("tokens", json!({}), false, false),
+    ] {
+        let may = |token: &String| {
+            let (status, reply) = server.call(
+                "POST",
+                &call_path(name),
+                &[("authorization", token)],
+                request.to_string().as_bytes(),
+            );
+            assert_eq!(status, 200, "{name}: {reply}");
+            serde_json::from_str::<Value>(&reply).unwrap()["Err"]["kind"] != "forbidden"
+        };
+        assert_eq!([&viewer, &agent, &operator].map(may), [viewer_may, agent_may, true], "{name}");
+    }
 }
 
 #[test]

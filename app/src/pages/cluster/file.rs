@@ -1,7 +1,8 @@
 //! One of Flink's log files: pulling it, the progress, and what came of it.
 
 use leptos::prelude::*;
-use logvane_model::{FileOutcome, FlinkFile, Pull, PullState};
+use logvane_model::{ErrorKind, FileOutcome, FlinkFile, Pull, PullState};
+use logvane_operations as operations;
 
 use crate::{
     Address, Page,
@@ -58,7 +59,7 @@ pub fn file_row(name: FileName, listed: Memo<FlinkFile>) -> AnyView {
 
 async fn start(name: FileName, pull: RwSignal<Option<Pull>>, t: Lang) {
     let FileName { cluster, process, file } = name.clone();
-    match calls::outcome(calls::pull(cluster, process, file).await, t) {
+    match calls::call(operations::pull(cluster, process, file), t).await {
         Ok(_) => watch(name, pull, t).await,
         Err(error) => pull.set(Some(failed(t.error(&error)))),
     }
@@ -68,8 +69,12 @@ async fn watch(name: FileName, pull: RwSignal<Option<Pull>>, t: Lang) {
     while pull.read_untracked().as_ref().is_some_and(|pull| pull.state == PullState::Running) {
         browser::sleep(PROGRESS_PERIOD_MS).await;
         let FileName { cluster, process, file } = name.clone();
-        let progress = calls::outcome(calls::pull_progress(cluster, process, file).await, t);
-        pull.set(progress.unwrap_or_else(|error| Some(failed(t.error(&error)))));
+        pull.set(match calls::call(operations::pull_progress(cluster, process, file), t).await {
+            Ok(progress) => Some(progress),
+            // A server that has restarted knows of no such pull.
+            Err(error) if error.kind == ErrorKind::NotFound => None,
+            Err(error) => Some(failed(t.error(&error))),
+        });
     }
 }
 

@@ -4,11 +4,12 @@ mod file;
 
 use leptos::prelude::*;
 use logvane_model::FlinkProcess;
+use logvane_operations as operations;
 
 use self::file::{FileName, file_row};
 use super::{may_operate, way_home};
 use crate::{
-    Page, browser, calls,
+    Page, browser,
     frame::{refresh_problem, use_overview},
     navigation::use_navigation,
     poll::poll,
@@ -22,7 +23,7 @@ pub fn page(name: String) -> AnyView {
     let (t, navigation, overview) = (use_lang(), use_navigation(), use_overview());
     let name = StoredValue::new(name);
     browser::set_title(move || name.get_value());
-    let processes = poll(None, PERIOD_MS, move || name.get_value(), calls::flink_processes);
+    let processes = poll(None, PERIOD_MS, move || name.get_value(), operations::flink_processes);
     let cluster = move || overview.value.get()?.clusters.into_iter().find(|it| it.name == *name.read_value());
     let is_loaded = Memo::new(move |_| processes.value.read().is_some());
     let ids = move || processes.value.get().unwrap_or_default().into_iter().map(|process| process.id);

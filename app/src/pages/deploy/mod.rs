@@ -6,12 +6,13 @@ mod verdict;
 
 use leptos::prelude::*;
 use logvane_model::{Deploy, Outcome};
+use logvane_operations as operations;
 
 use super::way_home;
 use crate::{
     Page,
     boot::take_preloaded,
-    browser, calls, format,
+    browser, format,
     frame::refresh_problem,
     navigation::use_navigation,
     poll::poll,
@@ -25,7 +26,7 @@ pub fn page(id: String) -> AnyView {
     let t = use_lang();
     let id = StoredValue::new(id);
     let preloaded = take_preloaded(|preloaded| &mut preloaded.deploy);
-    let polled = poll(preloaded, PERIOD_MS, move || id.get_value(), calls::deploy);
+    let polled = poll(preloaded, PERIOD_MS, move || id.get_value(), operations::deploy);
     browser::set_title(move || {
         let state = polled.value.read().as_ref().map_or(t.deploy(), |deploy| t.outcome(deploy.outcome));
         format!("{state} · {}", format::short_id(&id.read_value()))

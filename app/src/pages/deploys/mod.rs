@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 use logvane_model::{Deploy, DeployList, limits};
+use logvane_operations as operations;
 use web_sys::{Element, MouseEvent};
 
 use crate::{
     Page,
     address::Key,
     boot::take_preloaded,
-    browser, calls, format,
+    browser, format,
     frame::refresh_problem,
     navigation::use_navigation,
     poll::poll,
@@ -23,7 +24,7 @@ pub fn page() -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     browser::set_title(move || t.deploys().into());
     let preloaded = take_preloaded(|preloaded| &mut preloaded.deploys);
-    let list = poll(preloaded, PERIOD_MS, move || navigation.address().deploy_filter(), calls::deploys);
+    let list = poll(preloaded, PERIOD_MS, move || navigation.address().deploy_filter(), operations::deploys);
     let find = navigation.value(Key::Find);
     let is_empty = Memo::new(move |_| list.value.read().as_ref().map(|list| list.total == 0));
     let content = move || match is_empty.get() {

@@ -2,12 +2,13 @@
 
 use leptos::prelude::*;
 use logvane_model::LogFilter;
+use logvane_operations as operations;
 
 use super::way_to_files;
 use crate::{
     Page,
     address::Key,
-    browser, calls,
+    browser,
     frame::use_overview,
     navigation::use_navigation,
     panel::{LogPanel, Origins},
@@ -65,7 +66,7 @@ fn across_instances(name: String) -> AnyView {
 
 fn process_menu(process: Memo<Option<String>>) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
-    let processes = poll(None, PROCESSES_PERIOD_MS, || (), |()| calls::processes());
+    let processes = poll(None, PROCESSES_PERIOD_MS, || (), |()| operations::processes());
     let label = move |name: Option<String>| name.unwrap_or_else(|| t.all_processes().into());
     let items = move || {
         let names = processes.value.get().unwrap_or_default().into_iter().map(Some);

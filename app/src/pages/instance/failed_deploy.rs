@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use logvane_model::{JobState, Outcome};
+use logvane_operations as operations;
 
 use super::Shown;
 use crate::{
-    Page, calls,
+    Page,
     navigation::use_navigation,
     poll::poll_while,
     text::use_lang,
@@ -18,7 +19,7 @@ pub(super) fn notice(shown: Shown) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     let is_in_doubt = move || matches!(shown.view.read().instance.state, None | Some(JobState::Failed));
     let deploy =
-        poll_while(None, PERIOD_MS, move || is_in_doubt().then(|| shown.id.get_value()), calls::deploy);
+        poll_while(None, PERIOD_MS, move || is_in_doubt().then(|| shown.id.get_value()), operations::deploy);
     let notice = move || {
         let deploy = deploy.value.get().filter(|_| deploy.is_current.get())?;
         let heading = match deploy.outcome {

@@ -2,12 +2,13 @@
 
 use leptos::prelude::*;
 use logvane_model::{Instance, Timeline};
+use logvane_operations as operations;
 
 use super::{Shown, tab};
 use crate::{
     Address, Page,
     address::Key,
-    calls, format,
+    format,
     frame::use_overview,
     navigation::use_navigation,
     poll::poll,
@@ -65,7 +66,8 @@ pub(super) fn summary(instance: &Instance, restarts: usize) -> AnyView {
 
 /// Their restarts are counted only while the menu is open.
 fn siblings(shown: Shown) -> AnyView {
-    let counts = poll(None, RESTARTS_PERIOD_MS, move || shown.id.get_value(), calls::restart_counts).value;
+    let counts =
+        poll(None, RESTARTS_PERIOD_MS, move || shown.id.get_value(), operations::restart_counts).value;
     let item = move |instance: &Instance| {
         let count =
             counts.read().iter().flatten().find(|(id, _)| *id == instance.id).map(|(_, count)| *count);

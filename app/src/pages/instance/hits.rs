@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 use logvane_model::{Hits, LogFilter, query};
+use logvane_operations as operations;
 
-use crate::{calls, poll::poll_while};
+use crate::poll::poll_while;
 
 const PERIOD_MS: u32 = 3000;
 
@@ -14,6 +15,6 @@ pub fn watch(filter: Memo<LogFilter>, stopped: RwSignal<bool>) -> Memo<Option<Hi
     };
     let search =
         move || Some(LogFilter { node: None, ..filter.get() }).filter(|it| seeks(it) && !stopped.get());
-    let hits = poll_while(None, PERIOD_MS, search, calls::hits);
+    let hits = poll_while(None, PERIOD_MS, search, operations::hits);
     Memo::new(move |_| hits.value.get().filter(|_| hits.is_current.get()))
 }

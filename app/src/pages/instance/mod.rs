@@ -18,6 +18,7 @@ use leptos::prelude::*;
 use logvane_model::{
     Graph, Instance, InstanceCounts, InstanceView, LogFilter, ProblemFilter, ProblemList, Reason, Timeline,
 };
+use logvane_operations as operations;
 
 use self::{debug::Switches, selection::Selection, tab::Tab};
 use super::{problems, way_home};
@@ -25,7 +26,7 @@ use crate::{
     Page,
     address::Key,
     boot::take_preloaded,
-    browser, calls, format,
+    browser, format,
     frame::refresh_problem,
     navigation::use_navigation,
     panel::LogPanel,
@@ -57,7 +58,7 @@ pub fn page(id: String) -> AnyView {
     let t = use_lang();
     let id = StoredValue::new(id);
     let preloaded = take_preloaded(|preloaded| &mut preloaded.instance);
-    let view = poll(preloaded, VIEW_PERIOD_MS, move || id.get_value(), calls::instance);
+    let view = poll(preloaded, VIEW_PERIOD_MS, move || id.get_value(), operations::instance);
     browser::set_title(move || match view.value.read().as_ref().map(|view| &view.instance) {
         Some(Instance { pipeline: Some(name), cluster: Some(cluster), .. }) => format!("{name} · {cluster}"),
         Some(Instance { pipeline: Some(name), .. }) => name.clone(),
@@ -86,15 +87,15 @@ fn loaded(id: StoredValue<String>, view: RwSignal<Option<InstanceView>>) -> AnyV
     let navigation = use_navigation();
     let view = Memo::new(move |_| view.get().unwrap_or_default());
     let graph = Memo::new(move |_| view.read().graph.clone());
-    let counts = poll(None, COUNTS_PERIOD_MS, move || id.get_value(), calls::instance_counts).value;
+    let counts = poll(None, COUNTS_PERIOD_MS, move || id.get_value(), operations::instance_counts).value;
     let selection = Memo::new(move |_| {
         let address = navigation.address();
         Selection::resolve(&graph.read(), address.get(Key::Node), address.get(Key::NodeName))
     });
     let tab = Memo::new(move |_| Tab::of(&navigation.address()));
     let of_instance = move || ProblemFilter { instance: Some(id.get_value()), pipeline: None };
-    let problems = poll(None, FAILURES_PERIOD_MS, of_instance, calls::problems);
-    let timeline = poll(None, FAILURES_PERIOD_MS, move || id.get_value(), calls::timeline);
+    let problems = poll(None, FAILURES_PERIOD_MS, of_instance, operations::problems);
+    let timeline = poll(None, FAILURES_PERIOD_MS, move || id.get_value(), operations::timeline);
     let shown =
         Shown { id, view, graph, counts, selection, tab, problems, timeline, switches: Switches::of(id) };
 

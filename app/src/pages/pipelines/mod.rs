@@ -5,12 +5,13 @@ mod first_run;
 mod table;
 
 use leptos::prelude::*;
+use logvane_operations as operations;
 
 use crate::{
     Page,
     address::Key,
     boot::take_preloaded,
-    browser, calls,
+    browser,
     frame::refresh_problem,
     navigation::use_navigation,
     poll::poll,
@@ -24,7 +25,8 @@ pub fn page() -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     browser::set_title(move || t.pipelines().into());
     let preloaded = take_preloaded(|preloaded| &mut preloaded.pipelines);
-    let list = poll(preloaded, PERIOD_MS, move || navigation.address().pipeline_filter(), calls::pipelines);
+    let list =
+        poll(preloaded, PERIOD_MS, move || navigation.address().pipeline_filter(), operations::pipelines);
     let find = navigation.value(Key::Find);
     let is_empty = Memo::new(move |_| list.value.read().as_ref().map(|list| list.total == 0));
     let content = move || match is_empty.get() {

@@ -4,12 +4,13 @@ mod row;
 
 use leptos::prelude::*;
 use logvane_model::{ProblemFilter, ProblemList};
+use logvane_operations as operations;
 
 use super::way_home;
 use crate::{
     Address, Page,
     address::Key,
-    browser, calls,
+    browser,
     frame::refresh_problem,
     navigation::use_navigation,
     poll::{Polled, poll},
@@ -37,7 +38,7 @@ fn of_pipeline(name: String) -> AnyView {
                 <h1>{t.problems()}</h1>
             </div>
             <p class="lead">{t.pipeline_problems_detail()}</p>
-            {list(poll(None, PERIOD_MS, filter, calls::problems))}
+            {list(poll(None, PERIOD_MS, filter, operations::problems))}
         </div>
     }
     .into_any()

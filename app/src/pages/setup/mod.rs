@@ -4,9 +4,10 @@ mod check;
 mod settings;
 
 use leptos::prelude::*;
+use logvane_operations as operations;
 
 use crate::{
-    browser, calls,
+    browser,
     frame::refresh_problem,
     poll::poll,
     text::use_lang,
@@ -18,7 +19,7 @@ const PERIOD_MS: u32 = 4000;
 pub fn page() -> AnyView {
     let t = use_lang();
     browser::set_title(move || t.setup().into());
-    let checks = poll(None, PERIOD_MS, || (), |()| calls::checkup());
+    let checks = poll(None, PERIOD_MS, || (), |()| operations::checkup());
     let is_empty = Memo::new(move |_| checks.value.read().as_ref().map(Vec::is_empty));
     let names = move || checks.value.get().unwrap_or_default().into_iter().map(|check| check.name);
     let draw = move |name: String| {

@@ -2,9 +2,10 @@
 
 use leptos::{html, prelude::*};
 use logvane_model::{Platform, Recipe, RecipeFile, RecipeRequest, Route};
+use logvane_operations as operations;
 
 use crate::{
-    Address, Page, address::Key, calls, frame::refresh_problem, navigation::use_navigation, poll::poll,
+    Address, Page, address::Key, frame::refresh_problem, navigation::use_navigation, poll::poll,
     text::use_lang, widgets::copy_button,
 };
 
@@ -42,7 +43,7 @@ pub fn settings() -> AnyView {
             url: Some(address.get(Key::Url).map_or_else(|| own_url.get(), str::to_owned)),
         }
     });
-    let recipe = poll(None, PERIOD_MS, move || request.get(), calls::recipe);
+    let recipe = poll(None, PERIOD_MS, move || request.get(), operations::recipe);
 
     let (section, cluster) = (NodeRef::<html::Section>::new(), navigation.value(Key::Cluster));
     // A link that names a cluster leads here, which can be below the screen.

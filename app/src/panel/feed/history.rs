@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use logvane_model::{ErrorKind, LogFilter, LogPage, Order, PageRequest, RecordId, Result, query};
+use logvane_operations as operations;
 
 use super::{FIRST_PATIENCE_MS, Feed, PAGE_RECORDS, Side, Window};
 use crate::{
@@ -133,8 +134,8 @@ impl Feed {
     async fn ask(self, filter: LogFilter, request: PageRequest) -> Result<LogPage> {
         let unstored = std::mem::take(&mut *self.unstored.write_value());
         loop {
-            let outcome =
-                calls::outcome(calls::logs(filter.clone(), request, unstored.clone()).await, self.t);
+            let logs = operations::logs_once_stored(filter.clone(), request, unstored.clone());
+            let outcome = calls::call(logs, self.t).await;
             set_if_changed(self.error, outcome.as_ref().err().cloned());
             match outcome {
                 Err(error) if error.kind == ErrorKind::Unavailable => browser::sleep(RETRY_MS).await,

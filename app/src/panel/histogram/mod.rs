@@ -4,13 +4,13 @@ mod scale;
 
 use leptos::{html, prelude::*};
 use logvane_model::{Bucket, Notice, Time};
+use logvane_operations as operations;
 use web_sys::PointerEvent;
 
 use self::scale::Span;
 use super::feed::Feed;
 use crate::{
     address::Key,
-    calls,
     clock::LocalTime,
     format,
     navigation::use_navigation,
@@ -38,8 +38,12 @@ pub enum MarkKind {
 
 pub fn histogram(feed: Feed, marks: Signal<Vec<Mark>>) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
-    let polled =
-        poll_while(None, PERIOD_MS, move || feed.filter_to_count(), |filter| calls::histogram(filter, BARS));
+    let polled = poll_while(
+        None,
+        PERIOD_MS,
+        move || feed.filter_to_count(),
+        |filter| operations::histogram(filter, Some(BARS)),
+    );
     let histogram =
         Memo::new(move |_| polled.value.get().filter(|_| polled.is_current.get()).unwrap_or_default());
     let span = Memo::new(move |_| Span::of(&histogram.read()));

@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 use logvane_model::{FieldValue, LogFilter, query};
+use logvane_operations as operations;
 
 use crate::{
-    calls, format,
+    format,
     poll::poll_while,
     text::{Lang, use_lang},
     widgets::Choice,
@@ -72,8 +73,9 @@ pub fn completions(
         };
         Some((LogFilter { q: None, ..filter.get() }, field.filter(has_values)?, typed))
     };
-    let values =
-        poll_while(None, PERIOD_MS, asked, |(filter, field, typed)| calls::values(filter, field, typed));
+    let values = poll_while(None, PERIOD_MS, asked, |(filter, field, typed)| {
+        operations::values(filter, field, Some(typed))
+    });
     Memo::new(move |_| {
         let Some(Term { before, field, typed }) = term.get() else { return Vec::new() };
         let choice = |label: &str, detail: String, term: &str| Choice {

@@ -20,7 +20,7 @@ use logvane_store::{Destination, Store};
 pub use self::worker::Worker;
 use crate::{
     cli::{Collect, StoreChoice},
-    door::Door,
+    client::Client,
 };
 
 const STATE_SUBFOLDER: &str = "collector";
@@ -33,9 +33,9 @@ pub async fn run(given: Collect) -> Result<ExitCode> {
     let state_for =
         |destination: &str| state.clone().map_or_else(|| default_state(destination), Ok).map(Some);
     let worker = if let Some(url) = server {
-        let door = Door::remote(&url, token)?;
-        options.state = state_for(door.url().unwrap_or_default())?;
-        Worker::start(move |stop| send(options, &Patient { destination: &door, stop, secrets }, once))?
+        let client = Client::remote(&url, token)?;
+        options.state = state_for(client.url().unwrap_or_default())?;
+        Worker::start(move |stop| send(options, &Patient { destination: &client, stop, secrets }, once))?
     } else if let Some(kafka) = kafka.settings(&reading)? {
         let [topic] = &kafka.topics[..] else { bail!("a collector sends to one topic; give --topic once") };
         options.state = state_for(&format!("{}-{topic}", kafka.brokers))?;

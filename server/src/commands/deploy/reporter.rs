@@ -4,12 +4,13 @@ use std::{collections::HashMap, time::Duration};
 
 use anyhow::{Context, Result};
 use logvane_model::{BUILD_NODE, Registration, ReportedOutcome, Time};
+use logvane_operations as operations;
 use logvane_parse::{JarRecord, Parser, Settings};
 use logvane_service::Numbering;
 
 use crate::{
     cli::StoreOrServer,
-    door::{Door, Missing},
+    client::{Client, Missing},
 };
 
 const CALL_LIMIT: Duration = Duration::from_secs(15);
@@ -54,7 +55,8 @@ impl Reporter {
 
     pub async fn register(&mut self, registration: Registration) {
         let run = self.run.clone();
-        self.call(async move |door| door.register(&run, registration).await.map(drop)).await;
+        self.call(async move |client| client.call(operations::register(run, registration)).await.map(drop))
+            .await;
     }
 
     /// Takes what each output has added, and stores it as the run's construction log.
@@ -87,7 +89,8 @@ impl Reporter {
             let numbering =
                 Numbering { source: self.numbering.source.clone(), position: self.numbering.position };
             self.numbering.position += lines.len() as u64;
-            self.call(async move |door| door.ingest_lines(numbering, lines.join("\n")).await.map(drop)).await;
+            self.call(async move |client| client.ingest_lines(numbering, lines.join("\n")).await.map(drop))
+                .await;
         }
         for job in jobs {
             self.has_submitted = true;
@@ -101,12 +104,12 @@ impl Reporter {
     }
 
     /// The store is opened for each call, since the command can run for days.
-    async fn call(&mut self, action: impl AsyncFnOnce(&Door) -> logvane_model::Result<()>) {
+    async fn call(&mut self, action: impl AsyncFnOnce(&Client) -> logvane_model::Result<()>) {
         let Some(target) = &self.target else { return };
         let call = async {
-            let door = Door::to(target, Missing::Create).await?;
-            action(&door).await?;
-            anyhow::Ok(door.url().map(String::from))
+            let client = Client::connect(target, Missing::Create).await?;
+            action(&client).await?;
+            anyhow::Ok(client.url().map(String::from))
         };
         match tokio::time::timeout(CALL_LIMIT, call).await.context("it did not answer").flatten() {
             Ok(url) => self.url = url,

@@ -9,20 +9,21 @@ use std::{
 use anyhow::Result;
 use indicatif::HumanCount;
 use logvane_model::{FileOutcome, Owner, SourceId, Time};
+use logvane_operations as operations;
 use logvane_parse::Secrets;
 use logvane_store::{Batch, Contents, Destination, FileCheckpoint, LeftOut};
 
 use crate::{
     cli::StoreOrServer,
+    client::Client,
     commands::words::{counted, local_time, printable},
-    door::Door,
 };
 
 const LISTED_INSTANCES: usize = 10;
 
 /// Notes what passes through it on the way to the store.
 pub struct Summary {
-    door: Door,
+    client: Client,
     secrets: Secrets,
     seen: Mutex<Seen>,
     outcomes: Vec<FileOutcome>,
@@ -38,8 +39,8 @@ struct Seen {
 }
 
 impl Summary {
-    pub fn new(door: Door, secrets: Secrets) -> Self {
-        Self { door, secrets, seen: Mutex::default(), outcomes: Vec::new(), failed: 0 }
+    pub fn new(client: Client, secrets: Secrets) -> Self {
+        Self { client, secrets, seen: Mutex::default(), outcomes: Vec::new(), failed: 0 }
     }
 
     pub fn add(&mut self, outcome: FileOutcome) {
@@ -79,7 +80,7 @@ impl Summary {
             let store =
                 target.server.as_ref().map_or(target.store.as_flag(), |url| format!(" --server {url}"));
             lines.push(format!("Search:    logvane logs 'level:>=warn'{store}"));
-            lines.push(match self.door.url() {
+            lines.push(match self.client.url() {
                 Some(url) => format!("Dashboard: {url}/"),
                 None => format!("Dashboard: logvane serve{store}"),
             });
@@ -106,7 +107,7 @@ impl Summary {
     async fn instances(&self, ids: &BTreeSet<String>) -> Vec<String> {
         let mut instances = BTreeSet::new();
         for id in ids {
-            if let Ok(view) = self.door.instance(id).await {
+            if let Ok(view) = self.client.call(operations::instance(id.clone())).await {
                 instances.insert((view.instance.pipeline.unwrap_or_default(), view.instance.id));
             }
             if instances.len() > LISTED_INSTANCES {
@@ -131,7 +132,7 @@ impl Destination for Summary {
                 seen.times = Some((first.min(*times.start()), last.max(*times.end())));
             }
         }
-        let left_out = self.door.store(batch)?;
+        let left_out = self.client.store(batch)?;
         if let Ok(mut seen) = self.seen.lock() {
             seen.repeated += left_out.repeated;
         }
@@ -139,15 +140,15 @@ impl Destination for Summary {
     }
 
     fn checkpoints(&self, fingerprint: u64) -> logvane_store::Result<Vec<FileCheckpoint>> {
-        self.door.checkpoints(fingerprint)
+        self.client.checkpoints(fingerprint)
     }
 
     fn forget(&self, source: SourceId) -> logvane_store::Result<()> {
-        self.door.forget(source)
+        self.client.forget(source)
     }
 
     fn holds(&self, contents: &Contents) -> logvane_store::Result<bool> {
-        self.door.holds(contents)
+        self.client.holds(contents)
     }
 
     fn secrets(&self) -> Secrets {

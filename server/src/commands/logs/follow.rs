@@ -9,8 +9,8 @@ use logvane_model::{Error, ErrorKind, LogFilter, Marks, TailMessage, TailRequest
 use super::{Printer, print_newest};
 use crate::{
     cli::Logs,
+    client::{Client, Missing},
     commands::words::local_time,
-    door::{Door, Missing},
 };
 
 const RETRY_AFTER: Duration = Duration::from_secs(1);
@@ -42,9 +42,9 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     async fn connect(&mut self) -> Result<()> {
-        let door = Door::to(&self.options.target, Missing::Refuse).await?;
+        let client = Client::connect(&self.options.target, Missing::Refuse).await?;
         let backlog = self.options.limit.min(limits::PAGE_RECORDS);
-        let mut messages = door
+        let mut messages = client
             .tail(TailRequest {
                 filter: self.filter.clone(),
                 backlog,
@@ -56,7 +56,7 @@ impl Follower<'_> {
             match message {
                 TailMessage::Failed { error } => return Err(error.into()),
                 TailMessage::History { page, marks } => {
-                    print_newest(&door, self.filter, page, self.options.limit, self.printer).await?;
+                    print_newest(&client, self.filter, page, self.options.limit, self.printer).await?;
                     self.marks = Some(marks);
                 }
                 TailMessage::Records { records, marks, skipped_until, notices, .. } => {
@@ -73,7 +73,7 @@ impl Follower<'_> {
             }
             self.is_cut = false;
             // Nothing could add to the store while this holds it, so it lets go between looks.
-            if door.locks_store() {
+            if client.locks_store() {
                 break;
             }
         }

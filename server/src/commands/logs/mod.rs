@@ -7,11 +7,12 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
 use logvane_model::{LogFilter, LogPage, Order, PageRequest, RecordId, limits};
+use logvane_operations as operations;
 
 use self::printer::Printer;
 use crate::{
     cli::Logs,
-    door::{Door, Missing},
+    client::{Client, Missing},
 };
 
 pub async fn run(options: Logs) -> Result<()> {
@@ -25,9 +26,9 @@ async fn search_and_print(options: &Logs) -> Result<()> {
         return follow::run(options, &filter, &mut printer).await;
     }
 
-    let door = Door::to(&options.target, Missing::Refuse).await?;
+    let client = Client::connect(&options.target, Missing::Refuse).await?;
     if options.count {
-        let count = door.count(&filter).await?;
+        let count = client.call(operations::count(filter)).await?;
         printer.notices(&count.notices);
         if count.at_least {
             eprintln!(
@@ -38,11 +39,11 @@ async fn search_and_print(options: &Logs) -> Result<()> {
     }
     match options.limit {
         0 => Ok(()),
-        usize::MAX => print_between(&door, &filter, None, None, &mut printer).await,
+        usize::MAX => print_between(&client, &filter, None, None, &mut printer).await,
         limit => {
-            let newest = door.logs(&filter, request(Order::Desc, None, limit)).await?;
+            let newest = read_page(&client, &filter, Order::Desc, None, limit).await?;
             let has_more = newest.next.is_some() && newest.records.len() == limit;
-            print_newest(&door, &filter, newest, limit, &mut printer).await?;
+            print_newest(&client, &filter, newest, limit, &mut printer).await?;
             if has_more && io::stdout().is_terminal() {
                 eprintln!("note: these are the newest {limit}; --limit all prints the rest too");
             }
@@ -51,14 +52,22 @@ async fn search_and_print(options: &Logs) -> Result<()> {
     }
 }
 
-fn request(order: Order, cursor: Option<RecordId>, wanted: usize) -> PageRequest {
-    PageRequest { limit: Some(wanted.min(limits::PAGE_RECORDS)), order, cursor, ..PageRequest::default() }
+async fn read_page(
+    client: &Client,
+    filter: &LogFilter,
+    order: Order,
+    cursor: Option<RecordId>,
+    wanted: usize,
+) -> Result<LogPage> {
+    let limit = Some(wanted.min(limits::PAGE_RECORDS));
+    let page = PageRequest { limit, order, cursor, ..PageRequest::default() };
+    Ok(client.call(operations::logs(filter.clone(), page)).await?)
 }
 
 /// Prints the newest `limit` records, oldest first, given the newest page. Older pages are read
 /// twice, once to find where to start, so that any number prints in little memory.
 async fn print_newest(
-    door: &Door,
+    client: &Client,
     filter: &LogFilter,
     newest: LogPage,
     limit: usize,
@@ -70,11 +79,11 @@ async fn print_newest(
         // One more than is missing, since a cursor is not part of its page.
         missing = missing.saturating_add(1);
         while start.is_some() && missing > 0 {
-            let page = door.logs(filter, request(Order::Desc, start, missing)).await?;
+            let page = read_page(client, filter, Order::Desc, start, missing).await?;
             missing -= page.records.len();
             start = if missing == 0 { page.records.last().map(|record| record.id) } else { page.next };
         }
-        print_between(door, filter, start, newest.next, printer).await?;
+        print_between(client, filter, start, newest.next, printer).await?;
     }
     printer.notices(&newest.notices);
     printer.records(newest.records.iter().rev())
@@ -82,7 +91,7 @@ async fn print_newest(
 
 /// Prints the records after one id and before another.
 async fn print_between(
-    door: &Door,
+    client: &Client,
     filter: &LogFilter,
     mut after: Option<RecordId>,
     before: Option<RecordId>,
@@ -90,7 +99,7 @@ async fn print_between(
 ) -> Result<()> {
     let is_wanted = |id: &RecordId| before.is_none_or(|before| *id < before);
     loop {
-        let page = door.logs(filter, request(Order::Asc, after, usize::MAX)).await?;
+        let page = read_page(client, filter, Order::Asc, after, usize::MAX).await?;
         printer.notices(&page.notices);
         printer.records(page.records.iter().filter(|record| is_wanted(&record.id)))?;
         after = page.next.filter(is_wanted);

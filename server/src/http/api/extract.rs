@@ -2,17 +2,17 @@
 
 use axum::{
     body::{Bytes, to_bytes},
-    extract::{FromRequest, FromRequestParts, Query, Request},
+    extract::{FromRequest, FromRequestParts, Request},
     http::{header, request::Parts},
 };
 use logvane_model::{Error, limits};
+use logvane_operations::api::{QueryString, read_json};
 use serde::{Deserialize, de::DeserializeOwned};
 use utoipa::IntoParams;
 
 use super::Failure;
 
-/// One or two groups of query parameters. Any other name is refused, since a misspelt filter would
-/// otherwise quietly match everything.
+/// One or two groups of query parameters, and no others.
 pub struct Params<A, B = NoMore>(pub A, pub B);
 
 #[derive(Deserialize, IntoParams)]
@@ -27,29 +27,11 @@ where
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
-        let Query(mut pairs): Query<Vec<(String, String)>> = read(&parts.uri)?;
-        let known: Vec<_> = [A::into_params(|| None), B::into_params(|| None)].concat();
-        let known: Vec<_> = known.iter().map(|parameter| parameter.name.as_str()).collect();
-        if let Some((name, _)) = pairs.iter().find(|(name, _)| !known.contains(&name.as_str())) {
-            return Err(Error::invalid(format!(
-                "`{name}` is not a parameter here; use {}",
-                known.join(", ")
-            ))
-            .into());
-        }
-        // An empty value is one that was left out.
-        pairs.retain(|(_, value)| !value.is_empty());
-        let uri = serde_urlencoded::to_string(pairs).ok().and_then(|query| format!("/?{query}").parse().ok());
-        let uri = uri.ok_or(Error::too_large("the query is too long; shorten it"))?;
-        Ok(Self(read(&uri)?.0, read(&uri)?.0))
+        let parameters = [A::into_params(|| None), B::into_params(|| None)].concat();
+        let known: Vec<_> = parameters.into_iter().map(|parameter| parameter.name).collect();
+        let query = QueryString::parse(parts.uri.query().unwrap_or_default(), &known)?;
+        Ok(Self(query.group()?, query.group()?))
     }
-}
-
-fn read<T: DeserializeOwned>(uri: &axum::http::Uri) -> Result<Query<T>, Error> {
-    Query::try_from_uri(uri).map_err(|rejection| {
-        let reason = std::error::Error::source(&rejection).map_or(rejection.body_text(), ToString::to_string);
-        Error::invalid(format!("bad parameter {reason}"))
-    })
 }
 
 /// A JSON body, whatever its content type says.
@@ -59,16 +41,12 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Body<T> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Failure> {
-        let bytes = body_within(request, limits::REQUEST_BYTES).await?;
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let value = serde_json::from_slice(json);
-        Ok(Self(value.map_err(|error| {
-            Error::invalid(format!("the body is not the JSON that this route takes: {error}"))
-        })?))
+        Ok(Self(read_json(&read_body(request).await?)?))
     }
 }
 
-async fn body_within(request: Request, most: usize) -> Result<Bytes, Error> {
+pub async fn read_body(request: Request) -> Result<Bytes, Error> {
+    let most = limits::REQUEST_BYTES;
     let too_large =
         Error::too_large(format!("the body is cut short or over {} MiB; send less at a time", most >> 20));
     let declared =
@@ -77,12 +55,4 @@ async fn body_within(request: Request, most: usize) -> Result<Bytes, Error> {
         return Err(too_large);
     }
     to_bytes(request.into_body(), most).await.or(Err(too_large))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct DryRun {
-    /// Only count what would be removed.
-    #[serde(default)]
-    pub dry_run: bool,
 }

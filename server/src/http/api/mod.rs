@@ -1,14 +1,9 @@
 //! `/api/v1`, and the OpenAPI document that is generated from its routes.
 
-mod clusters;
-mod debug;
+mod declared;
 mod export;
 mod extract;
-mod failures;
-mod instances;
-mod logs;
-mod setup;
-mod sources;
+mod ingest;
 mod tail;
 
 use axum::{
@@ -28,6 +23,8 @@ use utoipa::{
     },
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
+
+pub use self::extract::Body;
 
 #[derive(OpenApi)]
 #[openapi(info(title = "Logvane"), components(schemas(Error, Order, TailRequest, TailMessage)))]
@@ -60,42 +57,14 @@ impl IntoResponse for Failure {
 
 /// The routes under `/api`.
 pub fn routes(service: Service, base_path: &str) -> Router {
-    let (v1, mut document) = OpenApiRouter::with_openapi(Document::openapi())
-        .routes(routes!(logs::logs))
-        .routes(routes!(logs::count))
-        .routes(routes!(logs::histogram))
-        .routes(routes!(logs::patterns))
-        .routes(routes!(logs::hits))
-        .routes(routes!(logs::values))
-        .routes(routes!(logs::compare))
+    // These stream, or speak in the store's own types, so they are not declared as operations.
+    let written_by_hand = OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(export::export))
-        .routes(routes!(logs::processes))
         .routes(routes!(tail::tail))
-        .routes(routes!(instances::pipelines))
-        .routes(routes!(instances::instance, instances::register, instances::forget_instance))
-        .routes(routes!(instances::instance_counts))
-        .routes(routes!(clusters::overview))
-        .routes(routes!(clusters::clusters))
-        .routes(routes!(clusters::cluster, clusters::put_cluster, clusters::remove_cluster))
-        .routes(routes!(clusters::flink_processes))
-        .routes(routes!(clusters::pull, clusters::pull_progress))
-        .routes(routes!(sources::sources))
-        .routes(routes!(sources::forget_source))
-        .routes(routes!(sources::ingest))
-        .routes(routes!(sources::checkpoints))
-        .routes(routes!(sources::holds))
-        .routes(routes!(debug::switches, debug::switch_on, debug::switch_off))
-        .routes(routes!(debug::poll))
-        .routes(routes!(failures::deploys))
-        .routes(routes!(failures::deploy))
-        .routes(routes!(failures::problems))
-        .routes(routes!(failures::timeline))
-        .routes(routes!(failures::health))
-        .routes(routes!(setup::checkup))
-        .routes(routes!(setup::recipe))
-        .routes(routes!(setup::tokens, setup::create_token, setup::revoke_named_token))
-        .routes(routes!(setup::revoke_token))
-        .split_for_parts();
+        .routes(routes!(ingest::ingest))
+        .routes(routes!(ingest::checkpoints))
+        .routes(routes!(ingest::holds));
+    let (v1, mut document) = declared::add_routes(written_by_hand).split_for_parts();
 
     document.servers = Some(vec![Server::new(format!("{base_path}/api/v1"))]);
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));

@@ -6,12 +6,13 @@ use leptos::prelude::*;
 use logvane_model::{
     BUILD_NODE, Change, Compared, Comparison, ErrorKind, Instance, Level, NodeChanges, Trend,
 };
+use logvane_operations as operations;
 
 use super::{Shown, head};
 use crate::{
     Address, Page,
     address::Key,
-    calls, format,
+    format,
     frame::refresh_problem,
     navigation::use_navigation,
     poll::poll,
@@ -30,7 +31,7 @@ pub(super) fn compare(shown: Shown) -> AnyView {
     let chosen = navigation.value(Key::With);
     // With none chosen the server picks one, since only it knows which deploys ever ran.
     let pair = move || (shown.id.get_value(), chosen.get().unwrap_or_default());
-    let polled = poll(None, PERIOD_MS, pair, |(instance, other)| calls::compare(instance, other));
+    let polled = poll(None, PERIOD_MS, pair, |(instance, other)| operations::compare(instance, Some(other)));
     let comparison = Memo::new(move |_| polled.value.get().filter(|_| polled.is_current.get()));
     let other = Memo::new(move |_| {
         chosen.get().or_else(|| Some(comparison.read().as_ref()?.instances[1].instance.id.clone()))

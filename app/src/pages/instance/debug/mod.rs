@@ -7,6 +7,7 @@ mod strips;
 use js_sys::Date;
 use leptos::{prelude::*, task::spawn_local};
 use logvane_model::{Error, Level, Result, Switch, SwitchRequest};
+use logvane_operations as operations;
 
 pub(super) use self::{control::control, strips::strips};
 use crate::{
@@ -38,7 +39,7 @@ impl Switches {
     pub fn of(instance: StoredValue<String>) -> Self {
         let (turns, age_ms) = (RwSignal::new(0), RwSignal::new(0));
         let key = move || (instance.get_value(), turns.get());
-        let on = poll(None, PERIOD_MS, key, |(instance, _)| calls::switches(instance)).value;
+        let on = poll(None, PERIOD_MS, key, |(instance, _)| operations::switches(Some(instance))).value;
         Effect::new(move || {
             age_ms.set(0);
             if on.read().as_ref().is_some_and(|on| !on.is_empty()) {
@@ -73,15 +74,15 @@ impl Switches {
         // A level filter would hide the very lines that are asked for.
         self.navigation.set(Key::Level, "");
         let request = SwitchRequest { instance: self.instance.get_value(), ..request };
-        spawn_local(
-            async move { self.turned(calls::outcome(calls::switch_on(request).await, self.t).map(drop)) },
-        );
+        spawn_local(async move {
+            self.turned(calls::call(operations::switch_on(request), self.t).await.map(drop))
+        });
     }
 
     /// With no node, every switch of the instance.
     fn turn_off(self, node: Option<String>) {
-        let call = calls::switch_off(self.instance.get_value(), node);
-        spawn_local(async move { self.turned(calls::outcome(call.await, self.t).map(drop)) });
+        let request = operations::switch_off(Some(self.instance.get_value()), node);
+        spawn_local(async move { self.turned(calls::call(request, self.t).await.map(drop)) });
     }
 
     /// The reader may have left the page by now.

@@ -2,10 +2,11 @@
 
 use leptos::{prelude::*, svg};
 use logvane_model::{Chain, ChainHealth, Health};
+use logvane_operations as operations;
 
 use crate::{
     address::Key,
-    calls, format,
+    format,
     navigation::use_navigation,
     pages::instance::{Shown, Tab},
     poll::poll_while,
@@ -31,7 +32,7 @@ pub(in crate::pages::instance) fn watch_health(shown: Shown) -> RwSignal<Option<
             && preferences.read().graph_share > 0
             && !shown.graph.read().chains.is_empty()
     };
-    poll_while(None, PERIOD_MS, move || is_visible().then(|| shown.id.get_value()), calls::health).value
+    poll_while(None, PERIOD_MS, move || is_visible().then(|| shown.id.get_value()), operations::health).value
 }
 
 pub(super) fn footer(chain: &Chain, health: RwSignal<Option<Health>>) -> AnyView {

@@ -10,13 +10,14 @@ mod table;
 
 use leptos::prelude::*;
 use logvane_model::{Graph, Health, Hits, Point, Rect};
+use logvane_operations as operations;
 
 use self::canvas::Viewport;
 pub(super) use self::health::watch_health;
 use super::Shown;
 use crate::{
     address::Key,
-    browser, calls,
+    browser,
     frame::use_jump,
     navigation::use_navigation,
     poll::poll_while,
@@ -71,7 +72,7 @@ pub(super) fn graph(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<O
         None,
         FOLDED_PERIOD_MS,
         move || is_folded().then(|| shown.id.get_value()),
-        calls::folded_graph,
+        operations::folded_graph,
     );
     let drawn =
         Memo::new(

@@ -1,3 +1,5 @@
+//! Takes in records, and tells `import` and `collect` what it has.
+
 use std::net::SocketAddr;
 
 use axum::{
@@ -5,7 +7,7 @@ use axum::{
     extract::{ConnectInfo, Path, Request, State},
 };
 use futures::TryStreamExt;
-use logvane_model::{Error, Forgotten, SourceInfo, Stored};
+use logvane_model::{Error, Stored};
 use logvane_service::{Caller, Form, Numbering, Post, Service};
 use logvane_store::{Batch, Contents, FileCheckpoint};
 use serde::Deserialize;
@@ -13,29 +15,9 @@ use utoipa::IntoParams;
 
 use super::{
     Reply,
-    extract::{Body, DryRun, Params},
+    extract::{Body, Params},
 };
 use crate::http::guard::text;
-
-/// The files and Kafka partitions that were read
-#[utoipa::path(get, path = "/sources", tag = "sources", responses((status = 200, body = Vec<SourceInfo>)))]
-pub async fn sources(
-    State(service): State<Service>,
-    Extension(caller): Extension<Caller>,
-) -> Reply<Vec<SourceInfo>> {
-    Ok(Json(service.sources(&caller).await?))
-}
-
-/// Remove a source and its records for good
-#[utoipa::path(delete, path = "/sources/{id}", tag = "sources", params(("id" = String, Path), DryRun), responses((status = 200, body = Forgotten)))]
-pub async fn forget_source(
-    State(service): State<Service>,
-    Extension(caller): Extension<Caller>,
-    Path(id): Path<String>,
-    Params(DryRun { dry_run }, _): Params<DryRun>,
-) -> Reply<Forgotten> {
-    Ok(Json(service.forget_source(&caller, id.parse()?, dry_run).await?))
-}
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

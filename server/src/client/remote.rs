@@ -6,9 +6,10 @@ use futures::{
     SinkExt, StreamExt,
     stream::{self, BoxStream},
 };
-use logvane_model::{Error, Forgotten, Result, TailMessage, TailRequest};
-use reqwest::{Client, Method, RequestBuilder, StatusCode, Url};
-use serde::{Serialize, de::DeserializeOwned};
+use logvane_model::{Error, Result, TailMessage, TailRequest};
+use logvane_operations::api::{self, ApiOperation, Outgoing};
+use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use serde::de::DeserializeOwned;
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -23,7 +24,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const TAIL_SILENCE: Duration = Duration::from_secs(30);
 
 pub struct Remote {
-    client: Client,
+    client: reqwest::Client,
     /// Without a user name or password, so that it can be shown.
     base: Url,
     token: Option<String>,
@@ -38,7 +39,7 @@ impl Remote {
                 "--server is not a Logvane address; write one such as http://127.0.0.1:8090",
             ))?;
         logvane_flink::install_tls();
-        let mut client = Client::builder().connect_timeout(CONNECT_TIMEOUT).http1_only();
+        let mut client = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).http1_only();
         if base.host_str().is_some_and(crate::http::is_loopback_name) {
             client = client.no_proxy();
         }
@@ -52,7 +53,7 @@ impl Remote {
         self.base.as_str().trim_end_matches('/')
     }
 
-    pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+    pub fn request(&self, method: Method, path: &[impl AsRef<str>]) -> RequestBuilder {
         let mut url = self.base.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().extend(["api", "v1"]).extend(path);
@@ -64,12 +65,19 @@ impl Remote {
         }
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, path: &[&str], query: &impl Serialize) -> Result<T> {
-        self.send(self.request(Method::GET, path).query(query)).await
-    }
-
-    pub async fn forget(&self, path: &[&str], dry_run: bool) -> Result<Forgotten> {
-        self.send(self.request(Method::DELETE, path).query(&[("dry_run", dry_run)])).await
+    pub async fn call<O: ApiOperation>(&self, request: O) -> Result<O::Reply> {
+        let method = match O::METHOD {
+            api::Method::Get => Method::GET,
+            api::Method::Put => Method::PUT,
+            api::Method::Post => Method::POST,
+            api::Method::Delete => Method::DELETE,
+        };
+        let Outgoing { path, query, json_body, .. } = request.write()?;
+        let mut request = self.request(method, &path).query(&query);
+        if let Some(json) = json_body {
+            request = request.header("content-type", "application/json").body(json);
+        }
+        self.send(request).await
     }
 
     pub async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
