@@ -17,6 +17,7 @@ mod pages;
 mod panel;
 mod poll;
 mod preferences;
+mod root;
 #[cfg(feature = "ssr")]
 mod sign_in;
 mod text;
@@ -26,8 +27,8 @@ pub use address::{Address, Page};
 pub use boot::{Boot, Preloaded};
 #[cfg(feature = "ssr")]
 pub use document::{AssetUrls, render};
-pub use frame::App;
 pub use preferences::Preferences;
+pub use root::App;
 #[cfg(feature = "ssr")]
 pub use sign_in::SignInPage;
 

@@ -6,9 +6,9 @@ use logvane_operations as operations;
 use super::feed::Feed;
 use crate::{
     clock::{LocalTime, use_clock},
-    frame::use_help,
     poll::poll_while,
     text::use_lang,
+    widgets::use_help,
 };
 
 const COUNT_PERIOD_MS: u32 = 3000;

@@ -2,11 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::{
-    browser,
-    text::use_lang,
-    widgets::{Icon, dialog, icon_button},
-};
+use super::{Icon, dialog, icon_button};
+use crate::{browser, text::use_lang};
 
 #[derive(Clone, Copy)]
 pub struct Help(RwSignal<bool>);
@@ -16,7 +13,7 @@ pub fn use_help() -> Help {
 }
 
 impl Help {
-    pub(super) fn provide() -> Self {
+    pub fn provide() -> Self {
         let help = Self(RwSignal::new(false));
         provide_context(help);
         browser::on_shortcut("?", move || help.open());
@@ -27,7 +24,7 @@ impl Help {
         self.0.set(true);
     }
 
-    pub(super) fn view(self) -> AnyView {
+    pub fn view(self) -> AnyView {
         dialog("help", use_lang().keys(), self.0, ViewFn::from(move || self.content()))
     }
 
