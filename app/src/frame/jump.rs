@@ -14,7 +14,7 @@ use crate::{
     widgets::{Choice, Choices, Icon, dialog},
 };
 
-const LISTED_PLACES: usize = 30;
+const LISTED_FROM_PAGE: usize = 30;
 const LISTED_PIPELINES: usize = 8;
 const LISTED_INSTANCES: usize = 5;
 /// Of each pipeline, on the page that has those which are left out here.
@@ -25,7 +25,7 @@ const PERIOD_MS: u32 = 10_000;
 pub struct Jump {
     is_open: RwSignal<bool>,
     /// What the present page adds. Each value is a link.
-    places: RwSignal<Option<Signal<Vec<Choice>>>>,
+    from_page: RwSignal<Option<Signal<Vec<Choice>>>>,
 }
 
 pub fn use_jump() -> Jump {
@@ -34,7 +34,7 @@ pub fn use_jump() -> Jump {
 
 impl Jump {
     pub(super) fn provide() -> Self {
-        let jump = Self { is_open: RwSignal::new(false), places: RwSignal::new(None) };
+        let jump = Self { is_open: RwSignal::new(false), from_page: RwSignal::new(None) };
         provide_context(jump);
         browser::on_window(ev::keydown, move |key| {
             if key.key() == "k" && (key.ctrl_key() || key.meta_key()) {
@@ -50,8 +50,8 @@ impl Jump {
     }
 
     /// They are offered for as long as the signal lives.
-    pub fn offer(self, places: Signal<Vec<Choice>>) {
-        self.places.set(Some(places));
+    pub fn offer(self, choices: Signal<Vec<Choice>>) {
+        self.from_page.set(Some(choices));
     }
 
     pub(super) fn view(self) -> AnyView {
@@ -72,23 +72,23 @@ impl Jump {
         let pipelines = poll_while(None, PERIOD_MS, filter, operations::pipelines).value;
         let offered = Memo::new(move |_| {
             let wanted = typed.read().trim().to_lowercase();
-            let mut places = self.places.get().and_then(|places| places.try_get()).unwrap_or_default();
-            places.retain(|place| mentions(&[&place.label], &wanted));
+            let mut choices = self.from_page.get().and_then(|choices| choices.try_get()).unwrap_or_default();
+            choices.retain(|choice| mentions(&[&choice.label], &wanted));
             // With `map 1` typed, `map 1` must come before `map 10`.
-            if let Some(exact) = places.iter().position(|place| place.label.to_lowercase() == wanted) {
-                places[..=exact].rotate_right(1);
+            if let Some(exact) = choices.iter().position(|choice| choice.label.to_lowercase() == wanted) {
+                choices[..=exact].rotate_right(1);
             }
-            if places.len() > LISTED_PLACES {
+            if choices.len() > LISTED_FROM_PAGE {
                 let table = navigation.address().with(Key::Tab, "").with(Key::Graph, "table");
-                let label = t.more_nodes(places.len() - LISTED_PLACES);
-                places.truncate(LISTED_PLACES);
-                places.push(Choice { label, detail: String::new(), value: navigation.href(table) });
+                let label = t.more_nodes(choices.len() - LISTED_FROM_PAGE);
+                choices.truncate(LISTED_FROM_PAGE);
+                choices.push(Choice { label, detail: String::new(), value: navigation.href(table) });
             }
             if !navigation.is_embedded {
-                places.extend(instances(&pipelines.read(), &wanted));
-                places.extend(pages().into_iter().filter(|page| mentions(&[&page.label], &wanted)));
+                choices.extend(instances(&pipelines.read(), &wanted));
+                choices.extend(pages().into_iter().filter(|page| mentions(&[&page.label], &wanted)));
             }
-            places
+            choices
         });
         let go = Callback::new(move |href: String| {
             self.is_open.set(false);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::{ArgMatches, Args};
 
-use super::{KafkaOptions, Reading, shared::Masking};
+use super::{KafkaOptions, ReadingOptions, shared::MaskingOptions};
 
 #[derive(Args)]
 pub struct Collect {
@@ -42,10 +42,10 @@ pub struct Collect {
     pub kafka: KafkaOptions,
 
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadingOptions,
 
     #[command(flatten)]
-    pub masking: Masking,
+    pub masking: MaskingOptions,
 }
 
 impl Collect {

@@ -18,8 +18,8 @@ pub use collect::Collect;
 pub use flink::FlinkClusters;
 pub use kafka::KafkaOptions;
 pub use operating::{Debug, DebugAction, Deploy, Doctor, Token, TokenAction};
-pub use searching::{Compare, Logs, Patterns, Selecting};
-pub use shared::{AccessOptions, Listening, Reading, StoreChoice, StoreOrServer};
+pub use searching::{Compare, Logs, Patterns, SearchOptions};
+pub use shared::{AccessOptions, ListenOptions, ReadingOptions, StoreChoice, StoreOrServer};
 
 /// A log debugger for Apache Flink: click a node of the pipeline, read its logs.
 #[derive(Parser)]
@@ -40,7 +40,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Show the dashboard on a recording of a real Flink setup
-    Demo(Listening),
+    Demo(ListenOptions),
     /// Run the dashboard and the API, read Kafka and watch Flink
     Serve(Box<Serve>),
     /// Read log files into the store; a second run adds only what is new
@@ -66,7 +66,7 @@ pub enum Command {
     /// List the chains and nodes of an instance
     Nodes(Nodes),
     /// List the files and Kafka partitions that were read
-    Sources(Listing),
+    Sources(ListOptions),
     /// Remove an instance or a source for good
     Forget(Forget),
     /// Check a store, and mend it if it is damaged
@@ -78,7 +78,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Serve {
     #[command(flatten)]
-    pub listening: Listening,
+    pub listening: ListenOptions,
 
     #[command(flatten)]
     pub flink: FlinkClusters,
@@ -107,7 +107,7 @@ pub struct Serve {
     pub keep_flume_table: Option<String>,
 
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadingOptions,
 
     #[command(flatten)]
     pub store: StoreChoice,
@@ -120,14 +120,14 @@ pub struct Import {
     pub paths: Vec<PathBuf>,
 
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadingOptions,
 
     #[command(flatten)]
     pub target: StoreOrServer,
 }
 
 #[derive(Args)]
-pub struct Listing {
+pub struct ListOptions {
     /// Print one JSON object a line
     #[arg(long)]
     pub json: bool,
@@ -142,7 +142,7 @@ pub struct Instances {
     pub find: Option<String>,
 
     #[command(flatten)]
-    pub listing: Listing,
+    pub listing: ListOptions,
 }
 
 #[derive(Args)]
@@ -151,7 +151,7 @@ pub struct Nodes {
     pub instance: String,
 
     #[command(flatten)]
-    pub listing: Listing,
+    pub listing: ListOptions,
 }
 
 #[derive(Args)]
@@ -209,11 +209,11 @@ pub fn parse() -> Result<Command> {
             | Command::Deploy(Deploy { target, .. })
             | Command::Doctor(Doctor { target, .. })
             | Command::Token(Token { target, .. })
-            | Command::Sources(Listing { target, .. })
-            | Command::Instances(Instances { listing: Listing { target, .. }, .. })
-            | Command::Patterns(Patterns { listing: Listing { target, .. }, .. })
-            | Command::Compare(Compare { listing: Listing { target, .. }, .. })
-            | Command::Nodes(Nodes { listing: Listing { target, .. }, .. }) => {
+            | Command::Sources(ListOptions { target, .. })
+            | Command::Instances(Instances { listing: ListOptions { target, .. }, .. })
+            | Command::Patterns(Patterns { listing: ListOptions { target, .. }, .. })
+            | Command::Compare(Compare { listing: ListOptions { target, .. }, .. })
+            | Command::Nodes(Nodes { listing: ListOptions { target, .. }, .. }) => {
                 target.store.keep_strongest(&mut target.server, given)?;
             }
             Command::Demo(_) | Command::Completions { .. } => {}

@@ -2,10 +2,10 @@
 
 use clap::Args;
 
-use super::{Listing, StoreOrServer};
+use super::{ListOptions, StoreOrServer};
 
 #[derive(Args)]
-pub struct Selecting {
+pub struct SearchOptions {
     /// What to look for, such as 'timeout level:>=warn'. Put -- before one that starts with a minus
     #[arg(value_name = "QUERY")]
     pub query: Vec<String>,
@@ -38,7 +38,7 @@ pub struct Selecting {
 #[derive(Args)]
 pub struct Logs {
     #[command(flatten)]
-    pub selecting: Selecting,
+    pub selecting: SearchOptions,
 
     /// How many of the newest records to print
     #[arg(long, short = 'n', value_name = "N|all", default_value = "200", value_parser = limit)]
@@ -67,10 +67,10 @@ pub struct Logs {
 #[derive(Args)]
 pub struct Patterns {
     #[command(flatten)]
-    pub selecting: Selecting,
+    pub selecting: SearchOptions,
 
     #[command(flatten)]
-    pub listing: Listing,
+    pub listing: ListOptions,
 }
 
 #[derive(Args)]
@@ -82,7 +82,7 @@ pub struct Compare {
     pub other: String,
 
     #[command(flatten)]
-    pub listing: Listing,
+    pub listing: ListOptions,
 }
 
 fn limit(text: &str) -> Result<usize, &'static str> {

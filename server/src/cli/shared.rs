@@ -10,7 +10,7 @@ use logvane_parse::Secrets;
 use logvane_store::engine::{Gateway, GatewayOptions};
 
 #[derive(Args)]
-pub struct Listening {
+pub struct ListenOptions {
     /// The address to serve on
     #[arg(long, value_name = "ADDR", env = "LOGVANE_LISTEN", default_value = "127.0.0.1:8090")]
     pub listen: String,
@@ -72,7 +72,7 @@ pub struct AccessOptions {
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading logs")]
-pub struct Reading {
+pub struct ReadingOptions {
     /// A log4j or logback pattern, for logs in none of the built-in layouts
     #[arg(long, value_name = "PATTERN", env = "LOGVANE_LAYOUT", allow_hyphen_values = true)]
     layout: Option<String>,
@@ -90,7 +90,7 @@ pub struct Reading {
     line_start: Option<String>,
 }
 
-impl Reading {
+impl ReadingOptions {
     pub fn checked(self) -> Result<ReadOptions> {
         let Self { layout, timezone, encoding, line_start } = self;
         let options = ReadOptions { layout, timezone, encoding, line_start };
@@ -131,17 +131,17 @@ pub struct StoreChoice {
     pub flume_table: Option<String>,
 
     #[command(flatten)]
-    pub masking: Masking,
+    pub masking: MaskingOptions,
 }
 
 #[derive(Args, Clone, Copy)]
-pub struct Masking {
+pub struct MaskingOptions {
     /// Do not mask passwords, keys and tokens; a server masks them unless it has this too
     #[arg(long, env = "LOGVANE_KEEP_SECRETS", global = true, default_value = "false")]
     keep_secrets: bool,
 }
 
-impl Masking {
+impl MaskingOptions {
     pub fn secrets(self) -> Secrets {
         if self.keep_secrets { Secrets::Keep } else { Secrets::Mask }
     }

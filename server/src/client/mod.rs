@@ -15,7 +15,7 @@ use logvane_operations::api::ApiOperation;
 use logvane_service::{Caller, Service};
 use logvane_store::Store;
 
-pub use opening::{Announcement, Missing, Opened, open};
+pub use opening::{AddressFile, IfNoStore, Opened, open};
 
 use self::remote::Remote;
 use crate::cli::StoreOrServer;
@@ -26,10 +26,10 @@ pub enum Client {
 }
 
 impl Client {
-    pub async fn connect(target: &StoreOrServer, missing: Missing) -> anyhow::Result<Self> {
+    pub async fn connect(target: &StoreOrServer, if_no_store: IfNoStore) -> anyhow::Result<Self> {
         Ok(match &target.server {
             Some(url) => Self::remote(url, target.token.clone())?,
-            None => match open(&target.store, missing).await? {
+            None => match open(&target.store, if_no_store).await? {
                 Opened::Here(store) => Self::Local(Service::new(store.clone()), store),
                 Opened::Served { url, token } => Self::remote(&url, Some(token))?,
             },

@@ -22,7 +22,7 @@ const LOCK_WAIT: Duration = Duration::from_secs(10);
 
 /// What to do when the folder holds no store.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Missing {
+pub enum IfNoStore {
     Create,
     Refuse,
 }
@@ -36,13 +36,13 @@ pub enum Opened {
     },
 }
 
-pub async fn open(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
+pub async fn open(choice: &StoreChoice, if_no_store: IfNoStore) -> Result<Opened> {
     let choice = choice.clone();
     tokio::task::spawn_blocking(move || match choice.gateway() {
         Some(gateway) => {
             ready(Store::through(gateway, &choice.hbase_table, choice.flume_table.as_deref())?, &choice)
         }
-        None => open_embedded(&choice, missing),
+        None => open_embedded(&choice, if_no_store),
     })
     .await?
 }
@@ -56,9 +56,9 @@ fn ready(store: Store, choice: &StoreChoice) -> Result<Opened> {
     Ok(Opened::Here(store.into()))
 }
 
-fn open_embedded(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
+fn open_embedded(choice: &StoreChoice, if_no_store: IfNoStore) -> Result<Opened> {
     let folder = &choice.folder()?;
-    if missing == Missing::Refuse && !Embedded::exists_in(folder) {
+    if if_no_store == IfNoStore::Refuse && !Embedded::exists_in(folder) {
         bail!(
             "{} holds no logs; run `logvane import` or `logvane serve` first, or name another place \
              with --data, --hbase or --server",
@@ -73,7 +73,7 @@ fn open_embedded(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
                 let _ = fs::remove_file(address_file);
                 return ready(store, choice);
             }
-            Err(StoreError::Locked(_)) if began.elapsed() < LOCK_WAIT => match announced(&address_file) {
+            Err(StoreError::Locked(_)) if began.elapsed() < LOCK_WAIT => match read_address_file(&address_file) {
                 Some(served) => return Ok(served),
                 _ => std::thread::sleep(Duration::from_millis(20)),
             },
@@ -83,7 +83,7 @@ fn open_embedded(choice: &StoreChoice, missing: Missing) -> Result<Opened> {
 }
 
 /// `None` until the file is whole.
-fn announced(file: &Path) -> Option<Opened> {
+fn read_address_file(file: &Path) -> Option<Opened> {
     let text = fs::read_to_string(file).ok()?;
     let (url, token) = text.strip_suffix('\n')?.split_once('\n')?;
     Some(Opened::Served { url: url.into(), token: token.into() })
@@ -91,9 +91,9 @@ fn announced(file: &Path) -> Option<Opened> {
 
 /// A server's address in its data folder, for as long as this lives. It comes with a token, since
 /// whoever can read that folder has the logs anyway.
-pub struct Announcement(PathBuf);
+pub struct AddressFile(PathBuf);
 
-impl Announcement {
+impl AddressFile {
     pub fn new(folder: &Path, url: &str, token: &str) -> Result<Self> {
         let file = folder.join(ADDRESS_FILE);
         let created = fs::File::options().write(true).create_new(true).mode(0o600).open(&file);
@@ -104,7 +104,7 @@ impl Announcement {
     }
 }
 
-impl Drop for Announcement {
+impl Drop for AddressFile {
     fn drop(&mut self) {
         // If it stays, the next process that opens the store removes it.
         let _ = fs::remove_file(&self.0);

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{table::print, words::printable};
 use crate::{
     cli::Compare,
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
 };
 
 #[derive(Serialize)]
@@ -27,7 +27,7 @@ struct SetupRow<'a> {
 }
 
 pub async fn run(Compare { instance, other, listing }: Compare) -> Result<()> {
-    let client = Client::connect(&listing.target, Missing::Refuse).await?;
+    let client = Client::connect(&listing.target, IfNoStore::Refuse).await?;
     let comparison = client.call(operations::compare(instance, Some(other))).await?;
     comparison.notices.iter().for_each(|notice| eprintln!("note: {}", printable(&notice.to_string())));
     if comparison.at_least {

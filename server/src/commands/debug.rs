@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     cli::{Debug, DebugAction},
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
 };
 
 /// TaskManagers answer within a second.
@@ -20,16 +20,16 @@ const CONFIRM_TRIES: usize = 20;
 const CONFIRM_EVERY: Duration = Duration::from_millis(100);
 
 pub async fn run(Debug { action, target }: Debug) -> Result<()> {
-    let client = Client::connect(&target, Missing::Refuse).await?;
+    let client = Client::connect(&target, IfNoStore::Refuse).await?;
     match action {
         DebugAction::On { instance, node, level, duration, subtask, logger, flink_loggers: flink, rate } => {
             let request =
                 SwitchRequest { instance, node, level: Some(level), duration, subtask, logger, flink, rate };
             let switch = confirmed(&client, client.call(operations::switch_on(request)).await?).await?;
             let (level, until) = (switch.rule.level.name(), local_time(switch.until));
-            let reach =
+            let effect =
                 if switch.is_in_doubt() { "but may let no line through".into() } else { applied(&switch) };
-            println!("{level} is on for {} until {until}, {reach}.", place(&switch.instance, &switch.name));
+            println!("{level} is on for {} until {until}, {effect}.", target_name(&switch.instance, &switch.name));
             if let Some(obstacle) = switch.obstacle {
                 eprintln!("note: {}", printable(&obstacle.to_string()));
             }
@@ -38,7 +38,7 @@ pub async fn run(Debug { action, target }: Debug) -> Result<()> {
             let changes = client.call(operations::switch_off(Some(instance), node)).await?;
             changes
                 .iter()
-                .for_each(|change| println!("Switched off {}.", place(&change.instance, &change.name)));
+                .for_each(|change| println!("Switched off {}.", target_name(&change.instance, &change.name)));
             if changes.is_empty() {
                 println!("No switch was on there.");
             }
@@ -75,7 +75,7 @@ async fn confirmed(client: &Client, mut switch: Switch) -> Result<Switch> {
     Ok(switch)
 }
 
-fn place(instance: &str, node: &Option<String>) -> String {
+fn target_name(instance: &str, node: &Option<String>) -> String {
     printable(&node.as_ref().map_or(format!("all of {instance}"), |node| format!("{node} of {instance}")))
         .into()
 }

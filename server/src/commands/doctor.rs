@@ -16,14 +16,14 @@ use logvane_store::Store;
 use super::words::{counted, local_time, printable};
 use crate::{
     cli::{Doctor, FlinkClusters},
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
 };
 
 /// After a cluster's first answer, its jobs are stored within this time.
 const SETTLE: Duration = Duration::from_millis(300);
 
 pub async fn run(options: Doctor) -> Result<ExitCode> {
-    let client = Client::connect(&options.target, Missing::Create).await?;
+    let client = Client::connect(&options.target, IfNoStore::Create).await?;
     let mut lines = Vec::new();
     let mut is_healthy = true;
     if let Some(route) = options.settings {

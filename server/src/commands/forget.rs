@@ -12,11 +12,11 @@ use logvane_operations as operations;
 use super::words::{counted, printable};
 use crate::{
     cli::Forget,
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
 };
 
 pub async fn run(options: Forget) -> Result<()> {
-    let client = Client::connect(&options.target, Missing::Refuse).await?;
+    let client = Client::connect(&options.target, IfNoStore::Refuse).await?;
     let sources = match &options.source {
         Some(wanted) => sources_called(wanted, client.call(operations::sources()).await?)?,
         None => Vec::new(),

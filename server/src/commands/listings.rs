@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::{table::print, words::local_time};
 use crate::{
-    cli::{Instances, Listing, Nodes},
-    client::{Client, Missing},
+    cli::{Instances, ListOptions, Nodes},
+    client::{Client, IfNoStore},
 };
 
 #[derive(Serialize)]
@@ -22,7 +22,7 @@ struct NodeRow {
 }
 
 pub async fn instances(Instances { find, listing }: Instances) -> Result<()> {
-    let client = Client::connect(&listing.target, Missing::Refuse).await?;
+    let client = Client::connect(&listing.target, IfNoStore::Refuse).await?;
     let all = Some(u32::MAX as usize);
     let list =
         client.call(operations::pipelines(PipelineFilter { find, pipelines: all, instances: all })).await?;
@@ -46,7 +46,7 @@ pub async fn instances(Instances { find, listing }: Instances) -> Result<()> {
 }
 
 pub async fn nodes(Nodes { instance, listing }: Nodes) -> Result<()> {
-    let client = Client::connect(&listing.target, Missing::Refuse).await?;
+    let client = Client::connect(&listing.target, IfNoStore::Refuse).await?;
     let graph = client.call(operations::instance(instance.clone())).await?.graph;
     let counts = client.call(operations::instance_counts(instance)).await?;
     let row = |id: &str, kind, name: &str, chain: Option<&String>| {
@@ -80,8 +80,8 @@ pub async fn nodes(Nodes { instance, listing }: Nodes) -> Result<()> {
     })
 }
 
-pub async fn sources(listing: Listing) -> Result<()> {
-    let client = Client::connect(&listing.target, Missing::Refuse).await?;
+pub async fn sources(listing: ListOptions) -> Result<()> {
+    let client = Client::connect(&listing.target, IfNoStore::Refuse).await?;
     let sources = client.call(operations::sources()).await?;
     print(&sources, listing.json, ["SOURCE", "FIRST READ", "NAME"], |source| {
         [source.id.to_string(), local_time(source.first_seen), source.name.clone()].map(Some)

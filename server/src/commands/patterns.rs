@@ -6,13 +6,13 @@ use logvane_operations as operations;
 use super::{table::print, words::printable};
 use crate::{
     cli::Patterns,
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
 };
 
 pub async fn run(Patterns { selecting, listing }: Patterns) -> Result<()> {
     let list = async {
         let filter = selecting.filter()?;
-        let client = Client::connect(&listing.target, Missing::Refuse).await?;
+        let client = Client::connect(&listing.target, IfNoStore::Refuse).await?;
         anyhow::Ok(client.call(operations::patterns(filter)).await?)
     };
     let list = list.await.map_err(|error| selecting.point_at_fault(error))?;

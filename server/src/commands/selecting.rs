@@ -5,9 +5,9 @@ use logvane_model::{Error, LogFilter, Result, Time, query};
 use unicode_width::UnicodeWidthStr;
 
 use super::words::LOCAL_ZONE;
-use crate::cli::Selecting;
+use crate::cli::SearchOptions;
 
-impl Selecting {
+impl SearchOptions {
     pub fn filter(&self) -> Result<LogFilter> {
         let search = self.query.join(" ");
         query::parse(&search)?;

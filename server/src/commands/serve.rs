@@ -9,7 +9,7 @@ use logvane_service::{Duties, Service, max_disk_from};
 
 use crate::{
     cli::Serve,
-    client::{self, Announcement, Missing, Opened},
+    client::{self, AddressFile, IfNoStore, Opened},
     http::Listener,
 };
 
@@ -48,7 +48,7 @@ pub async fn run(options: Serve) -> Result<()> {
         recording: false,
     };
     let listener = Listener::bind(&listening).await?.for_store(&choice)?;
-    let store = match client::open(&choice, Missing::Create).await? {
+    let store = match client::open(&choice, IfNoStore::Create).await? {
         Opened::Here(store) => store,
         Opened::Served { url, .. } => {
             bail!("the Logvane at {url} has this store open; stop it, or give this one another --data")
@@ -59,7 +59,7 @@ pub async fn run(options: Serve) -> Result<()> {
     let _announced = choice
         .hbase
         .is_none()
-        .then(|| Announcement::new(&choice.folder()?, &listener.url(), &service.local_secret()))
+        .then(|| AddressFile::new(&choice.folder()?, &listener.url(), &service.local_secret()))
         .transpose()?;
     listener.greet(&service, "").await?;
     let outcome = listener.serve(service).await;

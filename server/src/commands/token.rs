@@ -7,17 +7,17 @@ use logvane_operations as operations;
 use super::{table::print, words::local_time};
 use crate::{
     cli::{Token, TokenAction},
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
 };
 
 pub async fn run(Token { action, target }: Token) -> Result<()> {
     // A token in a new store in the default folder would not open a server that has --data.
     let names_its_store = !target.store.as_flag().is_empty();
-    let missing = match action {
-        TokenAction::Create { .. } if names_its_store => Missing::Create,
-        _ => Missing::Refuse,
+    let if_no_store = match action {
+        TokenAction::Create { .. } if names_its_store => IfNoStore::Create,
+        _ => IfNoStore::Refuse,
     };
-    let client = Client::connect(&target, missing).await?;
+    let client = Client::connect(&target, if_no_store).await?;
     match action {
         TokenAction::Create { name, role } => {
             let token = client.call(operations::create_token(TokenRequest { name, role })).await?;

@@ -40,14 +40,14 @@ pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 pub async fn accept(listener: TcpListener, routes: Router, most: usize, stopping: watch::Receiver<()>) {
     // This builds each route once, and not for every request.
     let routes: Router = routes.with_state(());
-    let room = Arc::new(Semaphore::new(most));
-    while let Ok(place) = room.clone().acquire_owned().await {
+    let capacity = Arc::new(Semaphore::new(most));
+    while let Ok(permit) = capacity.clone().acquire_owned().await {
         match listener.accept().await {
             Ok((stream, peer)) => {
                 // A tail's small messages must not wait for each other.
                 drop(stream.set_nodelay(true));
                 tokio::spawn(serve(
-                    WatchedSocket::new(stream, place),
+                    WatchedSocket::new(stream, permit),
                     peer,
                     routes.clone(),
                     stopping.clone(),

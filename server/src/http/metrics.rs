@@ -22,21 +22,21 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use super::api::Failure;
+use super::api::ErrorReply;
 
 type Labels = Vec<(&'static str, String)>;
 
 /// How long requests took, by route and status.
-pub struct Requests(Family<Labels, Histogram>);
+pub struct RequestTimes(Family<Labels, Histogram>);
 
-impl Default for Requests {
+impl Default for RequestTimes {
     fn default() -> Self {
         // From a millisecond to about a minute.
         Self(Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 3.0, 11))))
     }
 }
 
-pub async fn measure(State(requests): State<Arc<Requests>>, request: Request, next: Next) -> Response {
+pub async fn measure(State(requests): State<Arc<RequestTimes>>, request: Request, next: Next) -> Response {
     // A route's pattern rather than its path, so that there are few of them.
     let route = request.extensions().get::<MatchedPath>().map_or("page", MatchedPath::as_str).to_owned();
     let began = Instant::now();
@@ -47,9 +47,9 @@ pub async fn measure(State(requests): State<Arc<Requests>>, request: Request, ne
 }
 
 pub async fn serve(
-    State((requests, service)): State<(Arc<Requests>, Service)>,
+    State((requests, service)): State<(Arc<RequestTimes>, Service)>,
     Extension(caller): Extension<Caller>,
-) -> Result<Response, Failure> {
+) -> Result<Response, ErrorReply> {
     let Vitals { overview, kafka, store_bytes, followers, searches } = service.vitals(&caller).await?;
     let mut registry = Registry::with_prefix("logvane");
     registry.register("request_seconds", "How long requests took", requests.0.clone());

@@ -6,7 +6,7 @@ mod calls;
 mod connections;
 mod guard;
 mod metrics;
-mod room;
+mod capacity;
 mod sign_in;
 mod stalls;
 
@@ -29,11 +29,11 @@ use tokio::{
 use tower_http::{CompressionLevel, compression::CompressionLayer};
 
 pub use guard::is_loopback_name;
-pub use room::raise_file_limit;
+pub use capacity::raise_file_limit;
 
-use self::{access::Access, guard::Gate, room::Room, sign_in::StoreFlags};
+use self::{access::Access, guard::Guard, capacity::Capacity, sign_in::StoreFlags};
 use crate::{
-    cli::{Listening, StoreChoice},
+    cli::{ListenOptions, StoreChoice},
     site,
 };
 
@@ -53,7 +53,7 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub async fn bind(Listening { listen, base_path, access }: &Listening) -> Result<Self> {
+    pub async fn bind(ListenOptions { listen, base_path, access }: &ListenOptions) -> Result<Self> {
         let base_path = checked_base_path(base_path.as_deref().unwrap_or_default())?;
         let address = (lookup_host(listen).await.ok().and_then(|found| found.min())).with_context(|| {
             format!("--listen `{listen}` is not an address; write one such as 127.0.0.1:8090")
@@ -105,9 +105,9 @@ impl Listener {
     /// Serves until Ctrl-C or SIGTERM, then stops the service.
     pub async fn serve(self, service: Service) -> Result<()> {
         let [mut interrupted, mut terminated] = self.stop_signals;
-        let room = Room::for_files(self.open_files);
+        let capacity = Capacity::for_files(self.open_files);
         let Self { socket, base_path, access, store, .. } = self;
-        let gate = Gate {
+        let guard = Guard {
             cookie: sign_in::cookie_name(&service),
             service: service.clone(),
             base_path,
@@ -116,7 +116,7 @@ impl Listener {
         };
         let (stop, stopping) = watch::channel(());
         tokio::select! {
-            () = connections::accept(socket, routes(gate, room.clone()), room.connections, stopping) => {}
+            () = connections::accept(socket, routes(guard, capacity.clone()), capacity.connections, stopping) => {}
             _ = interrupted.recv() => {}
             _ = terminated.recv() => {}
         }
@@ -129,15 +129,15 @@ impl Listener {
     }
 }
 
-fn routes(gate: Gate, room: Room) -> Router {
-    let gate = Arc::new(gate);
-    let Gate { service, base_path, .. } = &*gate;
-    let metrics = Arc::new(metrics::Requests::default());
+fn routes(guard: Guard, capacity: Capacity) -> Router {
+    let guard = Arc::new(guard);
+    let Guard { service, base_path, .. } = &*guard;
+    let metrics = Arc::new(metrics::RequestTimes::default());
     let health = || get(async || "ok\n");
-    let mut routes = site::routes(service.clone(), base_path, gate.access.framing.clone())
+    let mut routes = site::routes(service.clone(), base_path, guard.access.framing.clone())
         .nest(&format!("{base_path}/api"), api::routes(service.clone(), base_path))
         .merge(calls::routes(service.clone(), base_path))
-        .merge(sign_in::routes(gate.clone()))
+        .merge(sign_in::routes(guard.clone()))
         .route(
             &format!("{base_path}/metrics"),
             get(metrics::serve).with_state((metrics.clone(), service.clone())),
@@ -148,11 +148,11 @@ fn routes(gate: Gate, room: Room) -> Router {
         routes = routes.route("/healthz", health()).route("/", get(async || home));
     }
     routes
-        .layer(Extension(room))
+        .layer(Extension(capacity))
         .layer(middleware::from_fn(stalls::watch_body))
         .layer(middleware::from_fn_with_state(metrics, metrics::measure))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
-        .layer(middleware::from_fn_with_state(gate.clone(), guard::check))
+        .layer(middleware::from_fn_with_state(guard.clone(), guard::check))
 }
 
 fn checked_base_path(path: &str) -> Result<String> {

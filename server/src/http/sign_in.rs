@@ -17,9 +17,9 @@ use logvane_service::Service;
 use serde::Deserialize;
 
 use super::{
-    Gate,
-    api::Failure,
-    guard::{is_for_loopback, text},
+    Guard,
+    api::ErrorReply,
+    guard::{is_for_loopback, header_text},
 };
 use crate::{cli::StoreChoice, site::sign_in_page};
 
@@ -29,7 +29,7 @@ const COOKIE: &str = "logvane_session";
 /// From a link's query, or from a form.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Attempt {
+struct SignInRequest {
     token: String,
     /// The path that was asked for.
     next: String,
@@ -55,22 +55,22 @@ impl StoreFlags {
     }
 }
 
-pub fn routes(gate: Arc<Gate>) -> Router {
+pub fn routes(guard: Arc<Guard>) -> Router {
     Router::new()
-        .route(&format!("{}{PATH}", gate.base_path), get(sign_in).post(sign_in))
-        .route(&format!("{}/sign-out", gate.base_path), post(sign_out))
-        .with_state(gate)
+        .route(&format!("{}{PATH}", guard.base_path), get(sign_in).post(sign_in))
+        .route(&format!("{}/sign-out", guard.base_path), post(sign_out))
+        .with_state(guard)
 }
 
 /// The answer to a request with no valid token.
-pub fn demand(gate: &Gate, peer: IpAddr, request: &Request) -> Response {
+pub fn demand(guard: &Guard, peer: IpAddr, request: &Request) -> Response {
     if is_browser(request.headers()) {
         // Signing in ends with a GET, which cannot repeat any other request.
         let asked_for = request.uri().path_and_query().filter(|_| request.method() == Method::GET);
         let next = asked_for.map_or("", |url| url.as_str());
-        return form(gate, peer, request.headers(), next, false);
+        return form(guard, peer, request.headers(), next, false);
     }
-    unauthorized(Failure(Error::new(
+    unauthorized(ErrorReply(Error::new(
         ErrorKind::Forbidden,
         "this server needs a valid token; send `Authorization: Bearer TOKEN`, or set LOGVANE_TOKEN",
     )))
@@ -82,7 +82,7 @@ pub fn cookie_name(service: &Service) -> String {
 }
 
 /// Sessions that Logvane 0.1 began are under the bare name.
-pub fn sessions_in<'a>(gate: &Gate, headers: &'a HeaderMap) -> Vec<&'a str> {
+pub fn sessions_in<'a>(guard: &Guard, headers: &'a HeaderMap) -> Vec<&'a str> {
     let named = |name: &str| {
         let mut cookies = headers
             .get_all(header::COOKIE)
@@ -90,59 +90,59 @@ pub fn sessions_in<'a>(gate: &Gate, headers: &'a HeaderMap) -> Vec<&'a str> {
             .flat_map(|value| value.as_bytes().split(|byte| *byte == b';'));
         cookies.find_map(|cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(name)?.strip_prefix('='))
     };
-    [named(&gate.cookie), named(COOKIE)].into_iter().flatten().collect()
+    [named(&guard.cookie), named(COOKIE)].into_iter().flatten().collect()
 }
 
-fn form(gate: &Gate, peer: IpAddr, headers: &HeaderMap, next: &str, was_refused: bool) -> Response {
+fn form(guard: &Guard, peer: IpAddr, headers: &HeaderMap, next: &str, was_refused: bool) -> Response {
     let is_proxied =
         ["forwarded", "x-forwarded-for", "x-forwarded-proto"].iter().any(|name| headers.contains_key(*name));
     let is_on_this_machine = peer.to_canonical().is_loopback() && is_for_loopback(headers) && !is_proxied;
-    let store_flags = if is_on_this_machine { &gate.store.exact } else { gate.store.outline };
-    unauthorized(sign_in_page(&gate.base_path, next, was_refused, store_flags, headers, &gate.access.framing))
+    let store_flags = if is_on_this_machine { &guard.store.exact } else { guard.store.outline };
+    unauthorized(sign_in_page(&guard.base_path, next, was_refused, store_flags, headers, &guard.access.framing))
 }
 
 async fn sign_in(
-    State(gate): State<Arc<Gate>>,
+    State(guard): State<Arc<Guard>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
-    Form(attempt): Form<Attempt>,
+    Form(request): Form<SignInRequest>,
 ) -> Response {
-    match gate.service.sign_in(attempt.token.trim()).await {
+    match guard.service.sign_in(request.token.trim()).await {
         Ok(session) => {
-            with_cookie(&gate, &headers, &session, Service::SESSION_LASTS.as_secs(), &attempt.next)
+            with_cookie(&guard, &headers, &session, Service::SESSION_LASTS.as_secs(), &request.next)
         }
         Err(error) if error.kind == ErrorKind::Forbidden && is_browser(&headers) => {
-            form(&gate, peer.ip(), &headers, &attempt.next, !attempt.token.is_empty())
+            form(&guard, peer.ip(), &headers, &request.next, !request.token.is_empty())
         }
-        Err(error) if error.kind == ErrorKind::Forbidden => unauthorized(Failure(error)),
-        Err(error) => Failure(error).into_response(),
+        Err(error) if error.kind == ErrorKind::Forbidden => unauthorized(ErrorReply(error)),
+        Err(error) => ErrorReply(error).into_response(),
     }
 }
 
-async fn sign_out(State(gate): State<Arc<Gate>>, headers: HeaderMap) -> Result<Response, Failure> {
-    for session in sessions_in(&gate, &headers) {
-        if let Some(caller) = gate.service.authenticate(session).await? {
-            gate.service.sign_out(&caller).await?;
+async fn sign_out(State(guard): State<Arc<Guard>>, headers: HeaderMap) -> Result<Response, ErrorReply> {
+    for session in sessions_in(&guard, &headers) {
+        if let Some(caller) = guard.service.authenticate(session).await? {
+            guard.service.sign_out(&caller).await?;
         }
     }
-    Ok(with_cookie(&gate, &headers, "", 0, ""))
+    Ok(with_cookie(&guard, &headers, "", 0, ""))
 }
 
-fn with_cookie(gate: &Gate, headers: &HeaderMap, session: &str, seconds: u64, next: &str) -> Response {
-    let home = format!("{}/", gate.base_path);
+fn with_cookie(guard: &Guard, headers: &HeaderMap, session: &str, seconds: u64, next: &str) -> Response {
+    let home = format!("{}/", guard.base_path);
     // Anything but a path of ours could lead to another site.
     let is_ours = next.starts_with(&home)
         && !next.starts_with("//")
         && next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
-    let secure = if text(headers, "x-forwarded-proto") == Some("https") { "; Secure" } else { "" };
+    let secure = if header_text(headers, "x-forwarded-proto") == Some("https") { "; Secure" } else { "" };
     let cookie =
-        format!("{}={session}; Path={home}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", gate.cookie);
+        format!("{}={session}; Path={home}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", guard.cookie);
     let headers = [(header::SET_COOKIE, cookie), (header::CACHE_CONTROL, "no-store".into())];
     (headers, Redirect::to(if is_ours { next } else { &home })).into_response()
 }
 
 fn is_browser(headers: &HeaderMap) -> bool {
-    text(headers, "accept").is_some_and(|types| types.contains("text/html"))
+    header_text(headers, "accept").is_some_and(|types| types.contains("text/html"))
 }
 
 fn unauthorized(body: impl IntoResponse) -> Response {

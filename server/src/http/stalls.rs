@@ -50,12 +50,12 @@ impl Watchdog {
 pub struct WatchedSocket {
     stream: TcpStream,
     watchdog: Watchdog,
-    _place: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 impl WatchedSocket {
-    pub fn new(stream: TcpStream, place: OwnedSemaphorePermit) -> Self {
-        Self { stream, watchdog: Watchdog::default(), _place: place }
+    pub fn new(stream: TcpStream, permit: OwnedSemaphorePermit) -> Self {
+        Self { stream, watchdog: Watchdog::default(), _permit: permit }
     }
 }
 

@@ -9,12 +9,12 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-pub enum Place<'a> {
+pub enum NodeOrChain<'a> {
     Chain(&'a Chain),
     Node(&'a Node),
 }
 
-impl<'a> Place<'a> {
+impl<'a> NodeOrChain<'a> {
     /// Each chain before its nodes, and then the nodes that are in none.
     pub fn all(graph: &'a Graph) -> Vec<Self> {
         let nodes_in =
@@ -44,13 +44,13 @@ pub(super) fn offer(shown: Shown) {
     let (t, navigation) = (use_lang(), use_navigation());
     use_jump().offer(Signal::derive(move || {
         let (graph, here) = (shown.graph.read(), navigation.address().with(Key::Tab, ""));
-        let choice = |place: Place<'_>, kind: &str| Choice {
+        let choice = |place: NodeOrChain<'_>, kind: &str| Choice {
             label: place.name().into(),
             detail: kind.into(),
             value: navigation.href(here.clone().with(Key::Node, place.id())),
         };
-        let nodes = graph.nodes.iter().map(|node| choice(Place::Node(node), t.node()));
-        nodes.chain(graph.chains.iter().map(|chain| choice(Place::Chain(chain), t.chain()))).collect()
+        let nodes = graph.nodes.iter().map(|node| choice(NodeOrChain::Node(node), t.node()));
+        nodes.chain(graph.chains.iter().map(|chain| choice(NodeOrChain::Chain(chain), t.chain()))).collect()
     }));
 }
 
@@ -59,7 +59,7 @@ pub(super) fn step_with_keys(shown: Shown) {
     for (key, is_forward) in [("]", true), ("[", false)] {
         browser::on_shortcut(key, move || {
             let (graph, selection) = (shown.graph.get_untracked(), shown.selection.get_untracked());
-            let mut places = Place::all(&graph);
+            let mut places = NodeOrChain::all(&graph);
             if !is_forward {
                 places.reverse();
             }

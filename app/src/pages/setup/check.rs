@@ -57,8 +57,8 @@ fn jar(check: &ClusterCheck) -> AnyView {
     let count = check.jars.iter().filter(|jar| jar.role == "taskmanager").count();
     let all = check.task_managers.unwrap_or(count).max(count);
     let is_whole = count == all && check.jars.iter().all(|jar| jar.problem.is_none());
-    let reach = state(if is_whole { "state good" } else { "state changing" }, t.jar_on(count, all));
-    (reach, state("muted", first.version.clone())).into_any()
+    let coverage = state(if is_whole { "state good" } else { "state changing" }, t.jar_on(count, all));
+    (coverage, state("muted", first.version.clone())).into_any()
 }
 
 fn fault(jar: &JarCheck) -> Option<String> {

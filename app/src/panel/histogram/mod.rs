@@ -7,7 +7,7 @@ use logvane_model::{Bucket, Notice, Time};
 use logvane_operations as operations;
 use web_sys::PointerEvent;
 
-use self::scale::Span;
+use self::scale::TimeAxis;
 use super::feed::Feed;
 use crate::{
     address::Key,
@@ -46,7 +46,7 @@ pub fn histogram(feed: Feed, marks: Signal<Vec<Mark>>) -> AnyView {
     );
     let histogram =
         Memo::new(move |_| polled.value.get().filter(|_| polled.is_current.get()).unwrap_or_default());
-    let span = Memo::new(move |_| Span::of(&histogram.read()));
+    let span = Memo::new(move |_| TimeAxis::of(&histogram.read()));
 
     let plot = NodeRef::<html::Div>::new();
     // The bar under the pointer, and the one where a drag began.

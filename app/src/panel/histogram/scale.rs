@@ -11,13 +11,13 @@ const LEAST_HEIGHT: f32 = 6.0;
 
 /// The times that the bars cover.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
+pub struct TimeAxis {
     pub start: Time,
     pub step_ms: i64,
     pub bars: usize,
 }
 
-impl Span {
+impl TimeAxis {
     pub fn of(histogram: &Histogram) -> Option<Self> {
         let start = histogram.buckets.first()?.time;
         Some(Self { start, step_ms: histogram.step_ms, bars: histogram.buckets.len() })
@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn a_drag_past_either_end_stops_there() {
-        let span = Span { start: Time::from_millis(1000), step_ms: 100, bars: 10 };
+        let span = TimeAxis { start: Time::from_millis(1000), step_ms: 100, bars: 10 };
         assert_eq!([-0.5, 0.55, 1.5].map(|share| span.bar_at(share)), [0, 5, 9]);
         assert_eq!([999, 1500].map(|millis| span.percent_at(Time::from_millis(millis))), [None, Some(50.0)]);
     }

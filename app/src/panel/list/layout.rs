@@ -10,7 +10,7 @@ const FOOT_HEIGHT: f64 = 8.0;
 /// A row of one line, which is what a row counts as until it has been drawn.
 const USUAL_HEIGHT: f64 = 22.0;
 
-struct Row {
+struct RowBox {
     id: RecordId,
     top: f64,
     height: f64,
@@ -18,7 +18,7 @@ struct Row {
 
 #[derive(Default)]
 pub struct Layout {
-    rows: Vec<Row>,
+    rows: Vec<RowBox>,
 }
 
 impl Layout {
@@ -30,7 +30,7 @@ impl Layout {
             while known.next_if(|row| row.id < id).is_some() {}
             let now = measured.binary_search_by_key(&id, |(id, _)| *id).ok().map(|index| measured[index].1);
             let before = known.peek().filter(|row| row.id == id).map(|row| row.height);
-            let row = Row { id, top, height: now.or(before).unwrap_or(USUAL_HEIGHT) };
+            let row = RowBox { id, top, height: now.or(before).unwrap_or(USUAL_HEIGHT) };
             top += row.height;
             row
         };

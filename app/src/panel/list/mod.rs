@@ -13,7 +13,7 @@ use web_sys::{Element, MouseEvent};
 use self::scroller::{Scroller, version_of};
 use super::{
     feed::{Feed, Side},
-    record::{Origins, RowContext, RowMarks, row},
+    record::{Origins, RowContext, RowState, row},
 };
 use crate::{
     address::Key,
@@ -129,10 +129,10 @@ fn rows_in_generations(feed: Feed, drawn: RwSignal<Vec<Arc<Record>>>, context: R
     let list = move || {
         // A memo that is only tracked is never worked out.
         generation.get();
-        let marks = RowMarks::of(context);
+        let state = RowState::of(context);
         let draw = move |record| {
             *made.write() += 1;
-            row(record, context, marks)
+            row(record, context, state)
         };
         view! { <For each=move || drawn.get() key=version_of children=draw /> }
     };

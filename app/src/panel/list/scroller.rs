@@ -23,13 +23,13 @@ const LOAD_AHEAD: f64 = 800.0;
 const SLACK: i32 = 2;
 
 #[derive(Clone, Copy, Default)]
-struct Position {
+struct ScrollPosition {
     top: i32,
     /// The greatest `top`. It shrinks when the panel grows, and takes `top` with it.
     bottom: i32,
 }
 
-impl Position {
+impl ScrollPosition {
     fn of(viewport: &Element) -> Self {
         let bottom = viewport.scroll_height() - viewport.client_height();
         // Safari reports its bounce past the end.
@@ -45,7 +45,7 @@ pub struct Scroller {
     pub drawn: RwSignal<Vec<Arc<Record>>>,
     feed: Feed,
     layout: StoredValue<Layout>,
-    left_at: StoredValue<Position>,
+    left_at: StoredValue<ScrollPosition>,
     /// Whether `layout` reaches the newest row. The window can be a page ahead of it.
     has_newest: StoredValue<bool>,
     frame_requested: StoredValue<bool>,
@@ -128,7 +128,7 @@ impl Scroller {
         if (wanted - scrolled).abs() >= 1.0 {
             viewport.set_scroll_top(wanted.round() as i32);
         }
-        self.left_at.set_value(Position::of(&viewport));
+        self.left_at.set_value(ScrollPosition::of(&viewport));
 
         let top = f64::from(viewport.scroll_top());
         let drawn = window.records()[layout.between(top - OVERSCAN, top + screen + OVERSCAN)].to_vec();
@@ -147,7 +147,7 @@ impl Scroller {
 
     /// Scrolling up pauses; reaching the newest row follows again.
     fn heed_reader(self, viewport: &Element) {
-        let (now, before) = (Position::of(viewport), self.left_at.get_value());
+        let (now, before) = (ScrollPosition::of(viewport), self.left_at.get_value());
         let is_at_bottom = now.bottom - now.top <= SLACK;
         if now.top < before.top && (now.bottom == before.bottom || !is_at_bottom) {
             self.feed.pause();

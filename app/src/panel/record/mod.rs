@@ -83,12 +83,12 @@ impl RowContext {
 
 /// What rows watch of their context.
 #[derive(Clone, Copy)]
-pub struct RowMarks {
+pub struct RowState {
     open: Memo<BTreeSet<RecordId>>,
     current: Memo<Option<RecordId>>,
 }
 
-impl RowMarks {
+impl RowState {
     pub fn of(RowContext { open, current, .. }: RowContext) -> Self {
         Self { open: Memo::new(move |_| open.get()), current: Memo::new(move |_| current.get()) }
     }
@@ -102,12 +102,12 @@ pub fn excerpt(records: Vec<Record>) -> AnyView {
         current: RwSignal::default(),
         opened: Callback::new(drop),
     };
-    let marks = RowMarks::of(context);
-    let rows = records.into_iter().map(|record| row(Arc::new(record), context, marks)).collect_view();
+    let state = RowState::of(context);
+    let rows = records.into_iter().map(|record| row(Arc::new(record), context, state)).collect_view();
     view! { <div class="excerpt">{rows}</div> }.into_any()
 }
 
-pub fn row(record: Arc<Record>, context: RowContext, RowMarks { open, current }: RowMarks) -> AnyView {
+pub fn row(record: Arc<Record>, context: RowContext, RowState { open, current }: RowState) -> AnyView {
     let (t, id, origins) = (use_lang(), record.id, context.origins);
     let is_open = Memo::new(move |_| open.read().contains(&id));
     let toggle = move |_| {

@@ -14,16 +14,16 @@ use logvane_model::ClusterAddress;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use super::recording::Reply;
+use super::recording::RestReply;
 
 /// Returns each cluster's name and address. Times are moved by `shift` milliseconds.
-pub async fn serve(replies: Vec<Reply>, shift: i64) -> Result<Vec<(String, ClusterAddress)>> {
+pub async fn serve(replies: Vec<RestReply>, shift: i64) -> Result<Vec<(String, ClusterAddress)>> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
     let names = BTreeSet::from_iter(replies.iter().map(|reply| reply.cluster.clone()));
 
     let mut bodies = HashMap::new();
-    for Reply { cluster, path, mut body } in replies {
+    for RestReply { cluster, path, mut body } in replies {
         shift_times(&mut body, shift);
         bodies.insert(format!("/{cluster}/{}", path.split('?').next().unwrap_or_default()), body);
     }

@@ -14,7 +14,7 @@ use logvane_parse::{Event, JAR_LAYOUT, Parser, Settings};
 use logvane_service::{Caller, Service};
 use tokio::task::JoinSet;
 
-use super::recording::Message;
+use super::recording::KafkaMessage;
 
 pub struct Jars {
     /// By process.
@@ -23,7 +23,7 @@ pub struct Jars {
 }
 
 impl Jars {
-    pub fn start(service: &Service, messages: &[Message]) -> Result<Self> {
+    pub fn start(service: &Service, messages: &[KafkaMessage]) -> Result<Self> {
         let (mut parser, mut processes) = (Parser::new(&Settings::utc())?, BTreeMap::<_, BTreeSet<_>>::new());
         for message in messages {
             let event = parser.parse(&message.value);

@@ -15,9 +15,9 @@ use logvane_service::{Caller, Duties, Service};
 use logvane_store::Store;
 
 use self::{recording::Recording, replay::Replay};
-use crate::{cli::Listening, http::Listener};
+use crate::{cli::ListenOptions, http::Listener};
 
-pub async fn run(listening: Listening) -> Result<()> {
+pub async fn run(listening: ListenOptions) -> Result<()> {
     let listener = Listener::bind(&listening).await?;
     let folder = tempfile::Builder::new()
         .prefix("logvane-demo-")

@@ -7,13 +7,13 @@ use serde_json::Value;
 
 pub struct Recording {
     /// Oldest first.
-    pub messages: Vec<Message>,
-    pub replies: Vec<Reply>,
+    pub messages: Vec<KafkaMessage>,
+    pub replies: Vec<RestReply>,
 }
 
 /// A Kafka message.
 #[derive(Deserialize)]
-pub struct Message {
+pub struct KafkaMessage {
     /// When it was sent, in milliseconds.
     pub at: i64,
     pub topic: String,
@@ -24,7 +24,7 @@ pub struct Message {
 
 /// A reply of a cluster's REST API.
 #[derive(Deserialize)]
-pub struct Reply {
+pub struct RestReply {
     pub cluster: String,
     pub path: String,
     pub body: Value,
@@ -33,8 +33,8 @@ pub struct Reply {
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Line {
-    Message(Message),
-    Reply(Reply),
+    KafkaMessage(KafkaMessage),
+    RestReply(RestReply),
 }
 
 impl Recording {
@@ -44,8 +44,8 @@ impl Recording {
         let mut recording = Self { messages: Vec::new(), replies: Vec::new() };
         for line in text.lines() {
             match serde_json::from_str(line).context("the demo's recording is damaged")? {
-                Line::Message(message) => recording.messages.push(message),
-                Line::Reply(reply) => recording.replies.push(reply),
+                Line::KafkaMessage(message) => recording.messages.push(message),
+                Line::RestReply(reply) => recording.replies.push(reply),
             }
         }
         Ok(recording)

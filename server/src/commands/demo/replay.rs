@@ -17,25 +17,25 @@ use logvane_service::Service;
 use logvane_store::{SourceKind, Store, Writer};
 use tokio::{sync::oneshot, task::JoinHandle};
 
-use super::{jars::Jars, recording::Message};
+use super::{jars::Jars, recording::KafkaMessage};
 
 /// Marks the steady part: the recorder switches debug on once every job is deployed.
 const DEBUG_LINE: &str = r#""level":"DEBUG""#;
 const TICK: Duration = Duration::from_millis(250);
 
 pub struct Replay {
-    messages: Vec<Message>,
+    messages: Vec<KafkaMessage>,
     /// What is added to recorded times, in milliseconds.
     shift: i64,
 }
 
-pub struct Playing {
+pub struct RunningReplay {
     stop: mpsc::Sender<()>,
     task: JoinHandle<Result<()>>,
 }
 
 impl Replay {
-    pub fn ending_now(messages: Vec<Message>) -> Self {
+    pub fn ending_now(messages: Vec<KafkaMessage>) -> Self {
         Self { shift: Time::now().millis() - messages.last().map_or(0, |last| last.at), messages }
     }
 
@@ -44,7 +44,7 @@ impl Replay {
     }
 
     /// Returns once the history is stored.
-    pub async fn start(self, store: Arc<Store>, service: Service) -> Result<Playing> {
+    pub async fn start(self, store: Arc<Store>, service: Service) -> Result<RunningReplay> {
         let ((stop, stopped), (stored, has_history)) = (mpsc::channel(), oneshot::channel());
         let jars = Jars::start(&service, &self.messages)?;
         let task = tokio::task::spawn_blocking(move || self.play(&store, &service, &jars, stored, &stopped));
@@ -52,7 +52,7 @@ impl Replay {
             task.await??;
             anyhow::bail!("the demo's recording is empty");
         }
-        Ok(Playing { stop, task })
+        Ok(RunningReplay { stop, task })
     }
 
     fn play(
@@ -113,7 +113,7 @@ impl Replay {
     }
 }
 
-impl Playing {
+impl RunningReplay {
     pub async fn stop(self) -> Result<()> {
         drop(self.stop);
         self.task.await?

@@ -11,12 +11,12 @@ use tokio::{
 const CHUNK_BYTES: usize = 16 << 10;
 
 pub struct Relay {
-    copy: Arc<Mutex<Copy>>,
+    captured: Arc<Mutex<Captured>>,
     task: JoinHandle<()>,
 }
 
 #[derive(Default)]
-struct Copy {
+struct Captured {
     /// The end of the output.
     last: Vec<u8>,
     /// How much of that has not been taken.
@@ -28,13 +28,13 @@ impl Relay {
         from: Option<impl AsyncRead + Unpin + Send + 'static>,
         mut to: impl AsyncWrite + Unpin + Send + 'static,
     ) -> Self {
-        let copy = Arc::<Mutex<Copy>>::default();
-        let shared = copy.clone();
+        let captured = Arc::<Mutex<Captured>>::default();
+        let shared = captured.clone();
         let task = tokio::spawn(async move {
             let (Some(mut from), mut chunk) = (from, vec![0; CHUNK_BYTES]) else { return };
             while let Ok(length @ 1..) = from.read(&mut chunk).await {
-                if let Ok(mut copy) = shared.lock() {
-                    copy.add(&chunk[..length]);
+                if let Ok(mut captured) = shared.lock() {
+                    captured.add(&chunk[..length]);
                 }
                 // Closing the pipe tells the command that its reader has gone, as it would without us.
                 if to.write_all(&chunk[..length]).await.and(to.flush().await).is_err() {
@@ -42,7 +42,7 @@ impl Relay {
                 }
             }
         });
-        Self { copy, task }
+        Self { captured, task }
     }
 
     pub async fn finish(&mut self) -> bool {
@@ -50,17 +50,17 @@ impl Relay {
     }
 
     pub fn take_new(&self) -> Vec<u8> {
-        let Ok(mut copy) = self.copy.lock() else { return Vec::new() };
-        let start = copy.last.len().saturating_sub(std::mem::take(&mut copy.new));
-        copy.last[start..].into()
+        let Ok(mut captured) = self.captured.lock() else { return Vec::new() };
+        let start = captured.last.len().saturating_sub(std::mem::take(&mut captured.new));
+        captured.last[start..].into()
     }
 
     pub fn last_text(&self) -> String {
-        self.copy.lock().map(|copy| String::from_utf8_lossy(&copy.last).into()).unwrap_or_default()
+        self.captured.lock().map(|captured| String::from_utf8_lossy(&captured.last).into()).unwrap_or_default()
     }
 }
 
-impl Copy {
+impl Captured {
     fn add(&mut self, bytes: &[u8]) {
         self.last.extend(bytes);
         self.new += bytes.len();

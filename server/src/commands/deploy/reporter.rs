@@ -10,7 +10,7 @@ use logvane_service::Numbering;
 
 use crate::{
     cli::StoreOrServer,
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
 };
 
 const CALL_LIMIT: Duration = Duration::from_secs(15);
@@ -107,7 +107,7 @@ impl Reporter {
     async fn call(&mut self, action: impl AsyncFnOnce(&Client) -> logvane_model::Result<()>) {
         let Some(target) = &self.target else { return };
         let call = async {
-            let client = Client::connect(target, Missing::Create).await?;
+            let client = Client::connect(target, IfNoStore::Create).await?;
             action(&client).await?;
             anyhow::Ok(client.url().map(String::from))
         };

@@ -13,14 +13,14 @@ use self::{inputs::Input, summary::Summary};
 use super::words::printable;
 use crate::{
     cli,
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
 };
 
 pub async fn run(options: cli::Import) -> Result<ExitCode> {
     let reading = options.reading.checked()?;
     let inputs = inputs::find(&options.paths, options.target.store.folder().ok())?;
     let summary = Summary::new(
-        Client::connect(&options.target, Missing::Create).await?,
+        Client::connect(&options.target, IfNoStore::Create).await?,
         options.target.store.masking.secrets(),
     );
     let summary = tokio::task::spawn_blocking(move || read_all(inputs, &reading, summary)).await??;

@@ -25,13 +25,13 @@ const LISTED_INSTANCES: usize = 10;
 pub struct Summary {
     client: Client,
     secrets: Secrets,
-    seen: Mutex<Seen>,
+    imported: Mutex<Imported>,
     outcomes: Vec<FileOutcome>,
     pub failed: u64,
 }
 
 #[derive(Clone, Default)]
-struct Seen {
+struct Imported {
     /// Of runs, jobs and execution graphs.
     ids: BTreeSet<String>,
     times: Option<(Time, Time)>,
@@ -40,7 +40,7 @@ struct Seen {
 
 impl Summary {
     pub fn new(client: Client, secrets: Secrets) -> Self {
-        Self { client, secrets, seen: Mutex::default(), outcomes: Vec::new(), failed: 0 }
+        Self { client, secrets, imported: Mutex::default(), outcomes: Vec::new(), failed: 0 }
     }
 
     pub fn add(&mut self, outcome: FileOutcome) {
@@ -59,21 +59,21 @@ impl Summary {
         if self.failed > 0 {
             detail("Failed", format!("{} could not be read", counted(self.failed, "file")));
         }
-        let seen = self.seen.lock().map(|seen| seen.clone()).unwrap_or_default();
-        if seen.repeated > 0 {
+        let imported = self.imported.lock().map(|imported| imported.clone()).unwrap_or_default();
+        if imported.repeated > 0 {
             detail(
                 "Repeated",
-                format!("{} had come from the process itself", counted(seen.repeated, "record")),
+                format!("{} had come from the process itself", counted(imported.repeated, "record")),
             );
         }
-        if let Some((first, last)) = seen.times.filter(|_| records > 0) {
+        if let Some((first, last)) = imported.times.filter(|_| records > 0) {
             let layouts = self.layouts();
             if !layouts.is_empty() {
                 detail("Layouts", layouts);
             }
             detail("Times", format!("{} to {}", local_time(first), local_time(last)));
         }
-        for (index, instance) in self.instances(&seen.ids).await.into_iter().enumerate() {
+        for (index, instance) in self.instances(&imported.ids).await.into_iter().enumerate() {
             detail(if index == 0 { "Instances" } else { "" }, instance);
         }
         if files > 0 {
@@ -123,18 +123,18 @@ impl Summary {
 
 impl Destination for Summary {
     fn store(&self, batch: Batch) -> logvane_store::Result<LeftOut> {
-        if let Ok(mut seen) = self.seen.lock() {
+        if let Ok(mut imported) = self.imported.lock() {
             for (owner, times) in batch.contents() {
                 if let Owner::Run(id) | Owner::Job { id, .. } | Owner::Graph(id) = owner {
-                    seen.ids.insert(id.clone());
+                    imported.ids.insert(id.clone());
                 }
-                let (first, last) = seen.times.unwrap_or((*times.start(), *times.end()));
-                seen.times = Some((first.min(*times.start()), last.max(*times.end())));
+                let (first, last) = imported.times.unwrap_or((*times.start(), *times.end()));
+                imported.times = Some((first.min(*times.start()), last.max(*times.end())));
             }
         }
         let left_out = self.client.store(batch)?;
-        if let Ok(mut seen) = self.seen.lock() {
-            seen.repeated += left_out.repeated;
+        if let Ok(mut imported) = self.imported.lock() {
+            imported.repeated += left_out.repeated;
         }
         Ok(left_out)
     }

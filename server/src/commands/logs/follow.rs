@@ -9,7 +9,7 @@ use logvane_model::{Error, ErrorKind, LogFilter, Marks, TailMessage, TailRequest
 use super::{Printer, print_newest};
 use crate::{
     cli::Logs,
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
     commands::words::local_time,
 };
 
@@ -42,7 +42,7 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     async fn connect(&mut self) -> Result<()> {
-        let client = Client::connect(&self.options.target, Missing::Refuse).await?;
+        let client = Client::connect(&self.options.target, IfNoStore::Refuse).await?;
         let backlog = self.options.limit.min(limits::PAGE_RECORDS);
         let mut messages = client
             .tail(TailRequest {

@@ -12,7 +12,7 @@ use logvane_operations as operations;
 use self::printer::Printer;
 use crate::{
     cli::Logs,
-    client::{Client, Missing},
+    client::{Client, IfNoStore},
 };
 
 pub async fn run(options: Logs) -> Result<()> {
@@ -26,7 +26,7 @@ async fn search_and_print(options: &Logs) -> Result<()> {
         return follow::run(options, &filter, &mut printer).await;
     }
 
-    let client = Client::connect(&options.target, Missing::Refuse).await?;
+    let client = Client::connect(&options.target, IfNoStore::Refuse).await?;
     if options.count {
         let count = client.call(operations::count(filter)).await?;
         printer.notices(&count.notices);

@@ -18,7 +18,7 @@ use logvane_service::{Caller, Service};
 use utoipa::openapi::{HttpMethod, Paths};
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
-use super::{Failure, extract::read_body};
+use super::{ErrorReply, extract::read_body};
 
 pub fn add_routes(mut router: OpenApiRouter<Service>) -> OpenApiRouter<Service> {
     let mut routes = Routes(Vec::new());
@@ -53,7 +53,7 @@ async fn answer<O: ApiOperation>(
     Extension(description): Extension<Arc<Description>>,
     Path(path): Path<HashMap<String, String>>,
     request: Request,
-) -> Result<Response, Failure> {
+) -> Result<Response, ErrorReply> {
     let query = match request.uri().query() {
         Some(text) if !description.query_names.is_empty() => {
             QueryString::parse(text, &description.query_names)?

@@ -14,7 +14,7 @@ use logvane_service::{Caller, Service};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Failure, extract::Params};
+use super::{ErrorReply, extract::Params};
 use crate::record_text::TextForm;
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
@@ -28,7 +28,7 @@ pub enum Format {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Choice {
+pub struct ExportOptions {
     #[serde(default)]
     #[param(inline, required = false)]
     format: Format,
@@ -39,12 +39,12 @@ pub struct Choice {
 /// Every matching record as a file, oldest first
 ///
 /// It is sent as it is read. If the store fails on the way, the transfer breaks off.
-#[utoipa::path(get, path = "/export", tag = "logs", params(LogFilter, Choice), responses((status = 200, description = "Text, or JSON lines")))]
+#[utoipa::path(get, path = "/export", tag = "logs", params(LogFilter, ExportOptions), responses((status = 200, description = "Text, or JSON lines")))]
 pub async fn export(
     State(service): State<Service>,
     Extension(caller): Extension<Caller>,
-    Params(filter, Choice { format, timezone }): Params<LogFilter, Choice>,
-) -> Result<Response, Failure> {
+    Params(filter, ExportOptions { format, timezone }): Params<LogFilter, ExportOptions>,
+) -> Result<Response, ErrorReply> {
     let (content_type, extension) = match format {
         Format::Text => ("text/plain; charset=utf-8", "log"),
         Format::Json => ("application/x-ndjson", "jsonl"),

@@ -10,7 +10,7 @@ use logvane_operations::api::{QueryString, read_json};
 use serde::{Deserialize, de::DeserializeOwned};
 use utoipa::IntoParams;
 
-use super::Failure;
+use super::ErrorReply;
 
 /// One or two groups of query parameters, and no others.
 pub struct Params<A, B = NoMore>(pub A, pub B);
@@ -24,9 +24,9 @@ where
     B: DeserializeOwned + IntoParams,
     S: Sync,
 {
-    type Rejection = Failure;
+    type Rejection = ErrorReply;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ErrorReply> {
         let parameters = [A::into_params(|| None), B::into_params(|| None)].concat();
         let known: Vec<_> = parameters.into_iter().map(|parameter| parameter.name).collect();
         let query = QueryString::parse(parts.uri.query().unwrap_or_default(), &known)?;
@@ -38,9 +38,9 @@ where
 pub struct Body<T>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Body<T> {
-    type Rejection = Failure;
+    type Rejection = ErrorReply;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self, Failure> {
+    async fn from_request(request: Request, _: &S) -> Result<Self, ErrorReply> {
         Ok(Self(read_json(&read_body(request).await?)?))
     }
 }

@@ -17,11 +17,11 @@ use super::{
     Reply,
     extract::{Body, Params},
 };
-use crate::http::guard::text;
+use crate::http::guard::header_text;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Numbers {
+pub struct LineNumbers {
     /// The sender's name; its address by default. With `position`, one that it never uses for another series.
     source: Option<String>,
     /// The number of the first line, for a sender that counts them from 0 with no holes.
@@ -33,7 +33,7 @@ pub struct Numbers {
 /// The reply comes once the records are durable, and counts them. Sending numbered lines or a batch
 /// again adds nothing. The body may be gzipped. After a 503, send it again.
 #[utoipa::path(
-    post, path = "/ingest", tag = "sources", params(Numbers),
+    post, path = "/ingest", tag = "sources", params(LineNumbers),
     request_body(content(("text/plain"), ("application/json"), ("application/x-ndjson"), ("application/vnd.logvane.batch"))),
     responses((status = 200, body = Stored)),
 )]
@@ -41,12 +41,12 @@ pub async fn ingest(
     State(service): State<Service>,
     Extension(caller): Extension<Caller>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    Params(numbers, _): Params<Numbers>,
+    Params(numbers, _): Params<LineNumbers>,
     request: Request,
 ) -> Reply<Stored> {
-    let media_type = text(request.headers(), "content-type").unwrap_or_default().to_ascii_lowercase();
+    let media_type = header_text(request.headers(), "content-type").unwrap_or_default().to_ascii_lowercase();
     if let Some(packing) =
-        text(request.headers(), "content-encoding").filter(|it| !["identity", "gzip"].contains(it))
+        header_text(request.headers(), "content-encoding").filter(|it| !["identity", "gzip"].contains(it))
     {
         return Err(
             Error::invalid(format!("a body cannot be packed as `{packing}`; use gzip, or nothing")).into()
@@ -58,15 +58,15 @@ pub async fn ingest(
     let form = Form::of(&media_type)?;
     let post = match numbers {
         _ if media_type == Batch::MEDIA_TYPE => Post::Batch,
-        Numbers { source: Some(source), position: Some(position) } => {
+        LineNumbers { source: Some(source), position: Some(position) } => {
             Post::Numbered(Numbering { source, position }, form)
         }
-        Numbers { source, position: None } => {
+        LineNumbers { source, position: None } => {
             Post::Named(source.unwrap_or_else(|| peer.ip().to_canonical().to_string()), form)
         }
         _ => return Err(Error::invalid("`position` numbers the lines of a `source`; give both").into()),
     };
-    let length = text(request.headers(), "content-length").and_then(|length| length.parse().ok());
+    let length = header_text(request.headers(), "content-length").and_then(|length| length.parse().ok());
     let cut_short = |_| Error::invalid("the body is cut short, and none of it was stored; send it again");
     Ok(Json(
         service

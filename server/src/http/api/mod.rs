@@ -30,17 +30,17 @@ pub use self::extract::Body;
 #[openapi(info(title = "Logvane"), components(schemas(Error, Order, TailRequest, TailMessage)))]
 struct Document;
 
-type Reply<T> = Result<Json<T>, Failure>;
+type Reply<T> = Result<Json<T>, ErrorReply>;
 
-pub struct Failure(pub Error);
+pub struct ErrorReply(pub Error);
 
-impl From<Error> for Failure {
+impl From<Error> for ErrorReply {
     fn from(error: Error) -> Self {
         Self(error)
     }
 }
 
-impl IntoResponse for Failure {
+impl IntoResponse for ErrorReply {
     fn into_response(self) -> Response {
         let status = match self.0.kind {
             ErrorKind::Invalid => StatusCode::BAD_REQUEST,
@@ -85,7 +85,7 @@ pub fn routes(service: Service, base_path: &str) -> Router {
     }
 
     let unknown =
-        async || Failure(Error::not_found("the API has no such route; /api/openapi.json lists them"));
+        async || ErrorReply(Error::not_found("the API has no such route; /api/openapi.json lists them"));
     Router::new()
         .nest("/v1", v1)
         .route("/openapi.json", get(async || Json(document)))

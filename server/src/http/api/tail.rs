@@ -13,8 +13,8 @@ use futures::{SinkExt, StreamExt, stream::SplitSink};
 use logvane_model::{Error, LogFilter, Result, TailMessage, TailRequest, limits};
 use logvane_service::{Caller, Service};
 
-use super::{Failure, extract::Params};
-use crate::http::room::Room;
+use super::{ErrorReply, extract::Params};
+use crate::http::capacity::Capacity;
 
 /// How long a client has to say what it wants.
 const REQUEST_WAIT: Duration = Duration::from_secs(10);
@@ -27,22 +27,22 @@ const REQUEST_WAIT: Duration = Duration::from_secs(10);
 pub async fn tail(
     State(service): State<Service>,
     Extension(caller): Extension<Caller>,
-    Extension(room): Extension<Room>,
+    Extension(capacity): Extension<Capacity>,
     Params(filter, _): Params<LogFilter>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
-) -> Result<Response, Failure> {
+) -> Result<Response, ErrorReply> {
     let upgrade =
         upgrade.or(Err(Error::invalid("this route is a websocket; use /logs for a page of records")))?;
-    let seat = match room.seat_tail() {
-        Ok(seat) => seat,
+    let permit = match capacity.admit_tail() {
+        Ok(permit) => permit,
         // Left open, refused connections would take the room that is kept for others.
-        Err(full) => return Ok(([(header::CONNECTION, "close")], Failure(full)).into_response()),
+        Err(full) => return Ok(([(header::CONNECTION, "close")], ErrorReply(full)).into_response()),
     };
     let in_url = (filter != LogFilter::default()).then(|| TailRequest { filter, ..TailRequest::default() });
     let upgrade = upgrade.max_message_size(limits::REQUEST_BYTES).max_frame_size(limits::REQUEST_BYTES);
     Ok(upgrade.on_upgrade(async move |socket| {
         serve(socket, service, caller, in_url).await;
-        drop(seat);
+        drop(permit);
     }))
 }
 

@@ -38,10 +38,10 @@ fn strip(first: Switch, shown: Shown) -> AnyView {
     let latest = Memo::new(move |_| switches.at(node.read_value().as_deref()));
     let time_left =
         move || latest.get().map(|it| t.time_left(&format::countdown(switches.seconds_left(&it))));
-    let reach =
+    let effect =
         Memo::new(move |_| latest.get().map(|it| (it.applied, it.needed, it.is_in_doubt(), it.obstacle)));
     let status = move || {
-        let (applied, needed, is_in_doubt, obstacle) = reach.get()?;
+        let (applied, needed, is_in_doubt, obstacle) = effect.get()?;
         let count = (needed > 0 && !is_in_doubt).then(|| t.applied_on(applied, needed));
         let words: Vec<_> = count.into_iter().chain(obstacle.as_ref().map(|it| t.obstacle(it))).collect();
         let setup = (obstacle == Some(Obstacle::NoJar)).then(|| {

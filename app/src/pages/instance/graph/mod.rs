@@ -4,7 +4,7 @@ mod camera;
 mod canvas;
 mod edge;
 mod health;
-mod marks;
+mod badges;
 mod shapes;
 mod table;
 
@@ -31,7 +31,7 @@ const OPEN_NODES: usize = 60;
 const FOLDED_PERIOD_MS: u32 = 10_000;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum Presentation {
     Open,
     Folded,
     Table,
@@ -61,13 +61,13 @@ impl Scene {
 pub(super) fn graph(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<Option<Hits>>) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     let can_fold = Memo::new(move |_| shown.graph.read().nodes.iter().any(|node| node.chain.is_some()));
-    let form = Memo::new(move |_| match navigation.address().get(Key::Graph) {
-        Some("table") => Form::Table,
-        Some("folded") if can_fold.get() => Form::Folded,
-        None if can_fold.get() && shown.graph.read().nodes.len() > OPEN_NODES => Form::Folded,
-        _ => Form::Open,
+    let presentation = Memo::new(move |_| match navigation.address().get(Key::Graph) {
+        Some("table") => Presentation::Table,
+        Some("folded") if can_fold.get() => Presentation::Folded,
+        None if can_fold.get() && shown.graph.read().nodes.len() > OPEN_NODES => Presentation::Folded,
+        _ => Presentation::Open,
     });
-    let is_folded = move || form.get() == Form::Folded;
+    let is_folded = move || presentation.get() == Presentation::Folded;
     let folded = poll_while(
         None,
         FOLDED_PERIOD_MS,
@@ -89,7 +89,7 @@ pub(super) fn graph(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<O
     let is_empty = Memo::new(move |_| shown.graph.with(|it| it.nodes.is_empty() && it.chains.is_empty()));
     let picture = move || {
         viewport.moved.set(None);
-        if form.get() == Form::Table {
+        if presentation.get() == Presentation::Table {
             untrack(|| table::table(scene))
         } else {
             untrack(|| canvas::canvas(scene))
@@ -97,15 +97,15 @@ pub(super) fn graph(shown: Shown, health: RwSignal<Option<Health>>, hits: Memo<O
     };
     let content = move || match is_empty.get() {
         true => view! { <p class="no-graph">{t.no_graph()}</p> }.into_any(),
-        false => (picture, controls(form, can_fold, viewport)).into_any(),
+        false => (picture, controls(presentation, can_fold, viewport)).into_any(),
     };
     content.into_any()
 }
 
-fn controls(form: Memo<Form>, can_fold: Memo<bool>, viewport: Viewport) -> AnyView {
+fn controls(presentation: Memo<Presentation>, can_fold: Memo<bool>, viewport: Viewport) -> AnyView {
     let (t, navigation, jump) = (use_lang(), use_navigation(), use_jump());
-    let is = move |wanted| Signal::derive(move || form.get() == wanted);
-    let (is_table, is_folded) = (is(Form::Table), is(Form::Folded));
+    let is = move |wanted| Signal::derive(move || presentation.get() == wanted);
+    let (is_table, is_folded) = (is(Presentation::Table), is(Presentation::Folded));
     let switch_table =
         move || navigation.set(Key::Graph, if is_table.get_untracked() { "" } else { "table" });
     let switch_fold =

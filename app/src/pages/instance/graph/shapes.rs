@@ -8,7 +8,7 @@ use super::{
     Scene,
     camera::middle,
     edge::edge,
-    marks::{Counts, DEBUG_WIDTH, debug_mark},
+    badges::{CountBadge, DEBUG_WIDTH, debug_badge},
 };
 use crate::{address::Key, navigation::use_navigation, text::use_lang};
 
@@ -80,12 +80,12 @@ fn selectable(shape: Shape, scene: Scene) -> AnyView {
             let is_last = last.as_ref().is_some_and(|last| {
                 *last == *id || (class == "chain closed" && chain_of(last, &shown.graph.read()) == Some(&id))
             });
-            return Some(Counts::Hits { count: *places.get(&*id)?, is_last, at_least: *at_least });
+            return Some(CountBadge::Hits { count: *places.get(&*id)?, is_last, at_least: *at_least });
         }
         let counts = shown.counts.read();
         let (levels, at_least) =
             counts.as_ref().and_then(|all| Some((all.places.get(&*id)?, all.at_least)))?;
-        Some(Counts::Problems { warnings: levels.warn, errors: levels.errors(), at_least })
+        Some(CountBadge::Problems { warnings: levels.warn, errors: levels.errors(), at_least })
     });
     let hit =
         Memo::new(move |_| has_hits(&id.read_value(), scene.hits.read().as_ref()?, &shown.graph.read()));
@@ -131,7 +131,7 @@ fn selectable(shape: Shape, scene: Scene) -> AnyView {
             <rect class="frame" width=frame.width height=frame.height />
             {label}
             {move || counts.get().map(|counts| counts.badges(badges_at, t))}
-            {move || debug_level.get().map(|level| debug_mark(level, debug_at))}
+            {move || debug_level.get().map(|level| debug_badge(level, debug_at))}
         </g>
     }
     .into_any()

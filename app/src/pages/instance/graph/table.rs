@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::{Scene, health::in_short};
 use crate::{
-    address::Key, format, navigation::use_navigation, pages::instance::places::Place, text::use_lang,
+    address::Key, format, navigation::use_navigation, pages::instance::places::NodeOrChain, text::use_lang,
     widgets::Icon,
 };
 
@@ -29,7 +29,7 @@ pub(super) fn table(scene: Scene) -> AnyView {
         Memo::new(move |_| chosen.get().filter(|column| *column != HITS).or(has_hits.get().then_some(HITS)));
     let rows = Memo::new(move |_| {
         let mut rows: Vec<_> =
-            Place::all(&scene.shown.graph.read()).into_iter().map(|place| row_of(place, scene)).collect();
+            NodeOrChain::all(&scene.shown.graph.read()).into_iter().map(|place| row_of(place, scene)).collect();
         if let Some(column) = sorted_by.get() {
             rows.sort_by_key(|row| u64::MAX - row.counts[column]);
         }
@@ -67,7 +67,7 @@ pub(super) fn table(scene: Scene) -> AnyView {
     .into_any()
 }
 
-fn row_of(place: Place<'_>, scene: Scene) -> Row {
+fn row_of(place: NodeOrChain<'_>, scene: Scene) -> Row {
     let id = place.id();
     let levels =
         scene.shown.counts.read().as_ref().and_then(|it| it.places.get(id).copied()).unwrap_or_default();
@@ -75,8 +75,8 @@ fn row_of(place: Place<'_>, scene: Scene) -> Row {
     let health =
         scene.health.read().as_ref().and_then(|it| Some(in_short(it.chains.get(id)?, f32::MAX, use_lang())));
     let (class, description, parallelism) = match place {
-        Place::Chain(chain) => ("of-chain", None, chain.parallelism),
-        Place::Node(node) => {
+        NodeOrChain::Chain(chain) => ("of-chain", None, chain.parallelism),
+        NodeOrChain::Node(node) => {
             (if node.chain.is_some() { "in-chain" } else { "" }, node.description.as_deref(), None)
         }
     };

@@ -14,7 +14,7 @@ pub const DEBUG_WIDTH: f32 = 46.0;
 const DEBUG_HEIGHT: f32 = 14.0;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Counts {
+pub enum CountBadge {
     Problems {
         warnings: u64,
         errors: u64,
@@ -28,7 +28,7 @@ pub enum Counts {
     },
 }
 
-impl Counts {
+impl CountBadge {
     pub fn in_words(self, t: Lang) -> String {
         let exact = |count, at_least| format::or_more(format::grouped(count), at_least);
         match self {
@@ -75,7 +75,7 @@ impl Counts {
     }
 }
 
-pub fn debug_mark(level: Level, at: Point) -> AnyView {
+pub fn debug_badge(level: Level, at: Point) -> AnyView {
     view! {
         <g class="debug-mark" transform=format!("translate({} {})", at.x, at.y - DEBUG_HEIGHT / 2.0)>
             <rect width=DEBUG_WIDTH height=DEBUG_HEIGHT />

@@ -11,20 +11,20 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 const ENOUGH_FILES: [u64; 2] = [1 << 20, 10_240];
 
 #[derive(Clone)]
-pub struct Room {
+pub struct Capacity {
     pub connections: usize,
     most_tails: usize,
     tails: Arc<Semaphore>,
 }
 
-impl Room {
+impl Capacity {
     /// A quarter of the files is kept from connections, and another quarter from tails.
     pub fn for_files(files: usize) -> Self {
         let most_tails = limits::FOLLOWERS.min(files / 2);
         Self { connections: files - files / 4, most_tails, tails: Arc::new(Semaphore::new(most_tails)) }
     }
 
-    pub fn seat_tail(&self) -> Result<OwnedSemaphorePermit> {
+    pub fn admit_tail(&self) -> Result<OwnedSemaphorePermit> {
         self.tails.clone().try_acquire_owned().map_err(|_| {
             let remedy = match self.most_tails {
                 limits::FOLLOWERS => "start another server",
