@@ -73,10 +73,12 @@ fn open_embedded(choice: &StoreChoice, if_no_store: IfNoStore) -> Result<Opened>
                 let _ = fs::remove_file(address_file);
                 return ready(store, choice);
             }
-            Err(StoreError::Locked(_)) if began.elapsed() < LOCK_WAIT => match read_address_file(&address_file) {
-                Some(served) => return Ok(served),
-                _ => std::thread::sleep(Duration::from_millis(20)),
-            },
+            Err(StoreError::Locked(_)) if began.elapsed() < LOCK_WAIT => {
+                match read_address_file(&address_file) {
+                    Some(served) => return Ok(served),
+                    _ => std::thread::sleep(Duration::from_millis(20)),
+                }
+            }
             Err(error) => return Err(error.into()),
         }
     }

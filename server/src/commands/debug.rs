@@ -29,16 +29,19 @@ pub async fn run(Debug { action, target }: Debug) -> Result<()> {
             let (level, until) = (switch.rule.level.name(), local_time(switch.until));
             let effect =
                 if switch.is_in_doubt() { "but may let no line through".into() } else { applied(&switch) };
-            println!("{level} is on for {} until {until}, {effect}.", target_name(&switch.instance, &switch.name));
+            println!(
+                "{level} is on for {} until {until}, {effect}.",
+                target_name(&switch.instance, &switch.name)
+            );
             if let Some(obstacle) = switch.obstacle {
                 eprintln!("note: {}", printable(&obstacle.to_string()));
             }
         }
         DebugAction::Off { instance, node } => {
             let changes = client.call(operations::switch_off(Some(instance), node)).await?;
-            changes
-                .iter()
-                .for_each(|change| println!("Switched off {}.", target_name(&change.instance, &change.name)));
+            for change in &changes {
+                println!("Switched off {}.", target_name(&change.instance, &change.name));
+            }
             if changes.is_empty() {
                 println!("No switch was on there.");
             }

@@ -31,12 +31,9 @@ pub async fn run(options: Doctor) -> Result<ExitCode> {
         let request = RecipeRequest { platform: options.platform, route, cluster: options.cluster, url };
         let recipe = client.call(operations::recipe(request)).await?;
         lines.push(format!("# Put in lib/: {}", recipe.jars.join(", ")));
-        lines.extend(
-            recipe
-                .files
-                .iter()
-                .map(|file| format!("\n# ---- Append to {}:\n{}", file.path, file.text.trim())),
-        );
+        for file in &recipe.files {
+            lines.push(format!("\n# ---- Append to {}:\n{}", file.path, file.text.trim()));
+        }
         lines.push("\n# Then restart the cluster.".into());
     } else {
         let (overview, checks) = match &client {
@@ -48,19 +45,16 @@ pub async fn run(options: Doctor) -> Result<ExitCode> {
             client.url().unwrap_or("none was asked, so Kafka is not checked; name one with --server"),
         ));
         if !overview.topics.is_empty() {
-            lines.push(row(
-                "Kafka",
-                overview
-                    .ingest_problem
-                    .as_ref()
-                    .unwrap_or(&format!("reading {}", overview.topics.join(", "))),
-            ));
+            let reading = format!("reading {}", overview.topics.join(", "));
+            lines.push(row("Kafka", overview.ingest_problem.as_ref().unwrap_or(&reading)));
         }
-        let behind = overview.ingest_behind.map(|records| format!("{} behind", counted(records, "record")));
-        let missed = (overview.missed_records > 0).then(|| {
-            format!("{} expired in Kafka before they were read", counted(overview.missed_records, "record"))
-        });
-        lines.extend(behind.iter().chain(&missed).map(|problem| row("Ingest", problem)));
+        if let Some(records) = overview.ingest_behind {
+            lines.push(row("Ingest", &format!("{} behind", counted(records, "record"))));
+        }
+        if overview.missed_records > 0 {
+            let missed = counted(overview.missed_records, "record");
+            lines.push(row("Ingest", &format!("{missed} expired in Kafka before they were read")));
+        }
         let warnings = &overview.store_warnings;
         lines.extend(describe_store(warnings).map(|problem| row("Store", &problem)));
         if checks.is_empty() {

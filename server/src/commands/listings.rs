@@ -57,9 +57,10 @@ pub async fn nodes(Nodes { instance, listing }: Nodes) -> Result<()> {
         let nodes = graph.nodes.iter().filter(move |node| node.chain.as_ref() == chain);
         nodes.map(move |node| row(&node.id, "node", &node.name, chain))
     };
-    let mut rows = Vec::from_iter(
-        counts.places.get(BUILD_NODE).map(|_| row(BUILD_NODE, "node", "job construction", None)),
-    );
+    let mut rows = Vec::new();
+    if counts.places.contains_key(BUILD_NODE) {
+        rows.push(row(BUILD_NODE, "node", "job construction", None));
+    }
     for chain in &graph.chains {
         rows.push(row(&chain.id, "chain", &chain.name, None));
         rows.extend(nodes_in(Some(&chain.id)));

@@ -20,14 +20,14 @@ pub struct Access {
 
 impl Access {
     pub fn new(options: &AccessOptions, listening_on: IpAddr) -> Result<Self> {
-        let network = |text: &String| {
-            (text.parse().ok().or(text.parse::<IpAddr>().ok().map(IpNet::from))).with_context(|| {
-                format!(
-                    "--trusted-proxy `{text}` is not an address; write one such as 10.0.0.7 or 10.0.0.0/8"
-                )
-            })
-        };
-        let proxies: Vec<_> = options.trusted_proxy.iter().map(network).collect::<Result<_>>()?;
+        let mut proxies = Vec::new();
+        for text in &options.trusted_proxy {
+            let network = text.parse::<IpNet>().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+            let Ok(network) = network else {
+                bail!("--trusted-proxy `{text}` is not an address; write one such as 10.0.0.7 or 10.0.0.0/8");
+            };
+            proxies.push(network);
+        }
         if proxies.is_empty() && !options.proxy_operator.is_empty() {
             bail!("--proxy-operator names users of a proxy; add --trusted-proxy ADDRESS");
         }
@@ -42,10 +42,12 @@ impl Access {
 
     /// The user whom a trusted proxy names. From anyone else the header means nothing.
     pub fn vouched_for(&self, peer: IpAddr, headers: &HeaderMap) -> Option<Caller> {
-        self.proxies.iter().find(|network| network.contains(&peer.to_canonical()))?;
+        if !self.proxies.iter().any(|network| network.contains(&peer.to_canonical())) {
+            return None;
+        }
         // A proxy that adds to the client's header puts its own last.
-        let name =
-            str::from_utf8(headers.get_all(&self.user_header).iter().next_back()?.as_bytes()).ok()?.trim();
+        let last = headers.get_all(&self.user_header).iter().next_back()?;
+        let name = str::from_utf8(last.as_bytes()).ok()?.trim();
         let is_operator = self.operators.iter().any(|operator| operator == "*" || operator == name);
         (!name.is_empty())
             .then(|| Caller::named(name, if is_operator { Role::Operator } else { Role::Viewer }))

@@ -64,7 +64,8 @@ impl Guard {
         let host = header_text(headers, "host").unwrap_or_default();
         let is_foreign = |origin: &str| origin.split_once("://").map(|(_, rest)| rest) != Some(host);
         // A proxy may rewrite Host, but then the browser itself says whether the page is ours.
-        let is_our_page = self.access.needs_token && header_text(headers, "sec-fetch-site") == Some("same-origin");
+        let is_our_page =
+            self.access.needs_token && header_text(headers, "sec-fetch-site") == Some("same-origin");
         if !self.access.needs_token && !is_for_loopback(headers) {
             Some(
                 "this server answers only to localhost or 127.0.0.1; behind a proxy, start it with --require-token",

@@ -3,10 +3,10 @@
 mod access;
 mod api;
 mod calls;
+mod capacity;
 mod connections;
 mod guard;
 mod metrics;
-mod capacity;
 mod sign_in;
 mod stalls;
 
@@ -28,10 +28,10 @@ use tokio::{
 };
 use tower_http::{CompressionLevel, compression::CompressionLayer};
 
-pub use guard::is_loopback_name;
 pub use capacity::raise_file_limit;
+pub use guard::is_loopback_name;
 
-use self::{access::Access, guard::Guard, capacity::Capacity, sign_in::StoreFlags};
+use self::{access::Access, capacity::Capacity, guard::Guard, sign_in::StoreFlags};
 use crate::{
     cli::{ListenOptions, StoreChoice},
     site,

@@ -19,7 +19,7 @@ use serde::Deserialize;
 use super::{
     Guard,
     api::ErrorReply,
-    guard::{is_for_loopback, header_text},
+    guard::{header_text, is_for_loopback},
 };
 use crate::{cli::StoreChoice, site::sign_in_page};
 
@@ -83,14 +83,22 @@ pub fn cookie_name(service: &Service) -> String {
 
 /// Sessions that Logvane 0.1 began are under the bare name.
 pub fn sessions_in<'a>(guard: &Guard, headers: &'a HeaderMap) -> Vec<&'a str> {
-    let named = |name: &str| {
-        let mut cookies = headers
-            .get_all(header::COOKIE)
-            .iter()
-            .flat_map(|value| value.as_bytes().split(|byte| *byte == b';'));
-        cookies.find_map(|cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(name)?.strip_prefix('='))
-    };
-    [named(&guard.cookie), named(COOKIE)].into_iter().flatten().collect()
+    [cookie_named(headers, &guard.cookie), cookie_named(headers, COOKIE)].into_iter().flatten().collect()
+}
+
+fn cookie_named<'a>(headers: &'a HeaderMap, wanted: &str) -> Option<&'a str> {
+    for line in headers.get_all(header::COOKIE) {
+        // Another program on this host may have set one that is not UTF-8.
+        for bytes in line.as_bytes().split(|byte| *byte == b';') {
+            if let Ok(pair) = str::from_utf8(bytes)
+                && let Some((name, value)) = pair.trim().split_once('=')
+                && name == wanted
+            {
+                return Some(value);
+            }
+        }
+    }
+    None
 }
 
 fn form(guard: &Guard, peer: IpAddr, headers: &HeaderMap, next: &str, was_refused: bool) -> Response {
@@ -98,7 +106,14 @@ fn form(guard: &Guard, peer: IpAddr, headers: &HeaderMap, next: &str, was_refuse
         ["forwarded", "x-forwarded-for", "x-forwarded-proto"].iter().any(|name| headers.contains_key(*name));
     let is_on_this_machine = peer.to_canonical().is_loopback() && is_for_loopback(headers) && !is_proxied;
     let store_flags = if is_on_this_machine { &guard.store.exact } else { guard.store.outline };
-    unauthorized(sign_in_page(&guard.base_path, next, was_refused, store_flags, headers, &guard.access.framing))
+    unauthorized(sign_in_page(
+        &guard.base_path,
+        next,
+        was_refused,
+        store_flags,
+        headers,
+        &guard.access.framing,
+    ))
 }
 
 async fn sign_in(

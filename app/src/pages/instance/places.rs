@@ -19,11 +19,13 @@ impl<'a> NodeOrChain<'a> {
     pub fn all(graph: &'a Graph) -> Vec<Self> {
         let nodes_in =
             |chain| graph.nodes.iter().filter(move |node| node.chain.as_ref() == chain).map(Self::Node);
-        let chains = graph
-            .chains
-            .iter()
-            .flat_map(|chain| [Self::Chain(chain)].into_iter().chain(nodes_in(Some(&chain.id))));
-        chains.chain(nodes_in(None)).collect()
+        let mut all = Vec::new();
+        for chain in &graph.chains {
+            all.push(Self::Chain(chain));
+            all.extend(nodes_in(Some(&chain.id)));
+        }
+        all.extend(nodes_in(None));
+        all
     }
 
     pub fn id(self) -> &'a str {

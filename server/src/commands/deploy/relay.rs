@@ -56,7 +56,10 @@ impl Relay {
     }
 
     pub fn last_text(&self) -> String {
-        self.captured.lock().map(|captured| String::from_utf8_lossy(&captured.last).into()).unwrap_or_default()
+        self.captured
+            .lock()
+            .map(|captured| String::from_utf8_lossy(&captured.last).into())
+            .unwrap_or_default()
     }
 }
 

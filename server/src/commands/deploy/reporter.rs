@@ -82,8 +82,8 @@ impl Reporter {
                     lines.push(JarRecord::line_of(&event, &format!("{}.{BUILD_NODE}", self.run)));
                 }
             });
-            bytes
-                .splice(..whole_lines, text.bytes().skip(if is_whole { text.len() } else { consumed.bytes }));
+            let used = if is_whole { text.len() } else { consumed.bytes };
+            bytes.splice(..whole_lines, text.bytes().skip(used));
         }
         if !lines.is_empty() {
             let numbering =

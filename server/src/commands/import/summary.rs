@@ -91,16 +91,18 @@ impl Summary {
     fn layouts(&self) -> String {
         let mut counts: BTreeMap<&str, u64> = BTreeMap::new();
         for outcome in &self.outcomes {
-            let named = outcome.layouts.iter().map(|(name, count)| (name.as_str(), *count));
-            for (name, count) in named.chain([("plain", outcome.unparsed)]).filter(|(_, count)| *count > 0) {
+            for (name, count) in &outcome.layouts {
                 *counts.entry(name).or_default() += count;
             }
+            *counts.entry("plain").or_default() += outcome.unparsed;
         }
-        counts
-            .iter()
-            .map(|(name, count)| format!("{name} {}", HumanCount(*count)))
-            .collect::<Vec<_>>()
-            .join(", ")
+        let mut parts = Vec::new();
+        for (name, count) in counts {
+            if count > 0 {
+                parts.push(format!("{name} {}", HumanCount(count)));
+            }
+        }
+        parts.join(", ")
     }
 
     /// Several of the ids can be one instance's.

@@ -99,9 +99,13 @@ fn write(page: LogPage, format: Format, form: &TextForm, told: &mut Vec<Notice>)
 
 /// Only characters that mean nothing in a header or a path.
 fn file_stem(filter: &LogFilter) -> String {
-    let names = [&filter.pipeline, &filter.instance, &filter.node, &filter.process].into_iter().flatten();
-    let words = names
-        .flat_map(|name| name.split(|c: char| !c.is_ascii_alphanumeric()))
-        .filter(|word| !word.is_empty());
-    ["logvane"].into_iter().chain(words).collect::<Vec<_>>().join("-").chars().take(100).collect()
+    let mut stem = String::from("logvane");
+    for name in [&filter.pipeline, &filter.instance, &filter.node, &filter.process].into_iter().flatten() {
+        for word in name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+            stem.push('-');
+            stem.push_str(word);
+        }
+    }
+    stem.truncate(100);
+    stem
 }

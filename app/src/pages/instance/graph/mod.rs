@@ -1,10 +1,10 @@
 //! The graph's pane: a picture with its chains open or folded, or a table.
 
+mod badges;
 mod camera;
 mod canvas;
 mod edge;
 mod health;
-mod badges;
 mod shapes;
 mod table;
 

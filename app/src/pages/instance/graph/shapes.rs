@@ -6,9 +6,9 @@ use web_sys::{Element, FocusEvent, KeyboardEvent};
 
 use super::{
     Scene,
+    badges::{CountBadge, DEBUG_WIDTH, debug_badge},
     camera::middle,
     edge::edge,
-    badges::{CountBadge, DEBUG_WIDTH, debug_badge},
 };
 use crate::{address::Key, navigation::use_navigation, text::use_lang};
 

@@ -28,8 +28,10 @@ pub(super) fn table(scene: Scene) -> AnyView {
     let sorted_by =
         Memo::new(move |_| chosen.get().filter(|column| *column != HITS).or(has_hits.get().then_some(HITS)));
     let rows = Memo::new(move |_| {
-        let mut rows: Vec<_> =
-            NodeOrChain::all(&scene.shown.graph.read()).into_iter().map(|place| row_of(place, scene)).collect();
+        let mut rows: Vec<_> = NodeOrChain::all(&scene.shown.graph.read())
+            .into_iter()
+            .map(|place| row_of(place, scene))
+            .collect();
         if let Some(column) = sorted_by.get() {
             rows.sort_by_key(|row| u64::MAX - row.counts[column]);
         }
