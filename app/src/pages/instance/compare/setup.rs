@@ -82,7 +82,9 @@ fn row(SetupChange { kind, name, values }: &SetupChange) -> AnyView {
         Some(value) => {
             let other = values[1 - side].as_deref().unwrap_or_default();
             let [before, own, after] = around_difference(value, other).map(str::to_owned);
-            view! { <td><code>{before}<b>{own}</b>{after}</code></td> }.into_any()
+            let is_partial = !before.is_empty() || !after.is_empty();
+            view! { <td><code class:partial=is_partial>{before}<span>{own}</span>{after}</code></td> }
+                .into_any()
         }
     };
     view! { <tr class="change"><th scope="row"><code>{name.clone()}</code></th>{[0, 1].map(cell)}</tr> }
