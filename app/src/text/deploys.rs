@@ -52,8 +52,8 @@ translations! {
     deepest_first: "deepest first", "从根因开始";
     framework_frames(count: usize): "{count} framework frames", "{count} 个框架栈帧";
     stack_trace: "Stack trace", "异常堆栈";
-    instance_never_ran: "This instance never ran: its deploy failed.", "部署失败，这个实例从未运行。";
-    instance_likely_never_ran: "This instance has no job: its deploy likely failed.", "这个实例没有作业，部署可能已失败。";
+    instance_never_ran: "This instance did not come up: its deploy failed.", "部署失败，这个实例未能正常运行。";
+    instance_likely_never_ran: "This instance did not come up: its deploy likely failed.", "这个实例未能正常运行，部署可能已失败。";
     see_why: "See why", "查看原因";
     advice_missing_class(class: &str): "Class {class} is in neither the job's jar nor Flink's lib/. Bundle the dependency that has it.",
         "作业 jar 和 Flink 的 lib/ 中都没有类 {class}，请把包含它的依赖打进 jar。";

@@ -12,7 +12,9 @@ translations! {
     all_instances: "In all instances", "查看全部实例";
     no_problems: "No exceptions", "没有异常";
     no_problems_detail: "Neither the logs nor Flink's history hold one.", "日志和 Flink 的异常历史中都没有记录。";
-    problems_at_least: "Only the newest exceptions were read, so these counts are lower bounds.", "只读取了最近的异常，实际次数可能更多。";
+    problems_at_least: "Only the newest rows of the Flume table were read, so these counts are lower bounds.",
+        "只读取了 Flume 表中最近的行，实际次数可能更多。";
+    unlisted_exceptions(count: u64): "Not listed: {count} exceptions of further kinds.", "另有 {count} 个其他种类的异常未列出。";
     new_problem: "New", "新出现";
     new_problem_detail: "The instances before this one did not have it.", "之前的实例中没有出现过。";
     failed_tasks_once: "Failed a task", "导致任务失败";
@@ -29,8 +31,26 @@ translations! {
     timeline: "Timeline", "时间线";
     one_restart: "1 restart", "重启 1 次";
     many_restarts(count: usize): "{count} restarts", "重启 {count} 次";
-    quiet_timeline: "Nothing has happened", "一切平稳";
-    quiet_timeline_detail: "Restarts, failed checkpoints and debug switches appear here.", "重启、失败的检查点和调试开关的变更会显示在这里。";
+    quiet_timeline: "Nothing is known yet", "暂无记录";
+    quiet_timeline_detail: "The story comes from the JobManager's log, or from a watched cluster.",
+        "时间线来自 JobManager 的日志或被监视的集群。";
+    job_submitted: "Submitted", "已提交";
+    all_running: "Every task runs", "所有任务开始运行";
+    restored_savepoint: "Restored from a savepoint", "从保存点恢复";
+    restored_checkpoint(id: u64): "Restored from checkpoint #{id}", "从检查点 #{id} 恢复";
+    savepoint_taken: "Savepoint taken", "已生成保存点";
+    rescaled: "Rescaled", "并行度调整";
+    chain_rescaled(chain: &str, from: u32, to: u32): "{chain} from {from} to {to}", "{chain} 从 {from} 调整为 {to}";
+    chains_rescaled(count: usize, from: u32, to: u32): "{count} chains from {from} to {to}", "{count} 条算子链从 {from} 调整为 {to}";
+    earlier_deploy: "Earlier deploy", "更早的部署";
+    job_manager_lost: "JobManager lost", "JobManager 失联";
+    job_manager_failover: "JobManager failover", "JobManager 故障转移";
+    also_failed: "Also", "同时";
+    restored_from: "Restored checkpoint", "恢复所用的检查点";
+    checkpoints_failed(count: u64, first: u64, last: u64): "{count} checkpoints failed, #{first} to #{last}",
+        "{count} 个检查点失败（#{first} 至 #{last}）";
+    checkpoint_recovered(id: u64): "Checkpoints complete again, from #{id}", "检查点自 #{id} 起恢复正常";
+    after_span(span: &str): "after {span}", "历时 {span}";
     restart: "Restart", "重启";
     job_failed: "The job failed", "作业失败";
     task_manager_lost: "TaskManager lost", "TaskManager 失联";
@@ -50,7 +70,7 @@ translations! {
     repeats(restarts: &str): "{restarts} before this with the same cause", "此前因相同原因{restarts}";
     unlisted_times(count: usize): "and {count} earlier", "以及更早的 {count} 次";
     unlisted_restarts(restarts: &str): "Not listed: {restarts} with other causes, all older than these.", "更早还因其他原因{restarts}，未列出。";
-    unlisted_events(count: usize): "Older failed checkpoints and debug switches not listed: {count}", "另有 {count} 条更早的检查点失败和调试开关记录未列出";
+    unlisted_events(count: usize): "Older events not listed: {count}", "另有 {count} 条更早的事件未列出";
     checkpoint_failed(id: u64): "Checkpoint #{id} failed", "检查点 #{id} 失败";
     switched_on(level: &str, place: &str): "{level} switched on: {place}", "开启 {level}：{place}";
     switched_off(place: &str): "Debug switched off: {place}", "关闭调试：{place}";

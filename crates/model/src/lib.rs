@@ -24,6 +24,7 @@ mod stream;
 mod tail;
 mod text_form;
 mod time;
+mod timeline;
 
 pub use access::{Identity, Role, Token, TokenRequest, is_dot_segment};
 pub use cluster::{Cluster, ClusterAddress, HeldBack, Overview, StoreKind, StoreWarnings};
@@ -44,13 +45,14 @@ pub use logs::{
     Bucket, Count, FieldValue, Histogram, Hits, LogFilter, LogPage, Notice, Order, PageRequest, Searched,
 };
 pub use pattern::{ANY_WORD, PATTERN_IDS_MARK, Pattern, PatternList, SPARKLINE_STEPS, VARIABLE};
-pub use problem::{
-    ChainHealth, FailedCheckpoint, GoodCheckpoint, Health, Problem, ProblemFilter, ProblemList, ProblemPlace,
-    Restart, Timeline,
-};
+pub use problem::{ChainHealth, Health, Problem, ProblemFilter, ProblemList, ProblemPlace};
 pub use process::{FileOutcome, FlinkFile, FlinkProcess, Forgotten, Pull, PullState, SourceInfo, Stored};
 pub use record::{Level, LevelCounts, Record, RecordId, SourceId, Stdio};
 pub use setup::{ClusterCheck, JarCheck, NextStep, Platform, Recipe, RecipeFile, RecipeRequest, Route};
 pub use stream::{Owner, Place, Stream};
 pub use tail::{Marks, TailMessage, TailRequest};
 pub use time::Time;
+pub use timeline::{
+    CheckpointTrouble, EarlierDeploy, FailedCheckpoint, GoodCheckpoint, Milestone, MilestoneKind, Rescaling,
+    Restart, Timeline,
+};

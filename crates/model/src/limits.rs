@@ -69,8 +69,8 @@ pub const FLUME_BADGE_ROWS: usize = 10_000;
 /// How long a debug switch can stay on, so that a forgotten one does not fill the store.
 pub const SWITCH_MILLIS: i64 = 86_400_000;
 
-/// Exceptions read to group an instance's problems, newest first.
-pub const PROBLEM_RECORDS: usize = 50_000;
+/// Kinds of exception that are counted apart, and as many again that failed a task. The rest are one count.
+pub const PROBLEMS: usize = 500;
 
 /// A stack trace that is stored as a fact. A longer one loses its middle.
 pub const TRACE_BYTES: usize = 256 << 10;

@@ -33,7 +33,9 @@ pub use attribution::job_named_in;
 pub use container::{Unwrapper, Wrapper};
 pub use envelope::Envelopes;
 pub use event::{Claim, Event, Origin, Site};
-pub use failure::failure_in;
+pub use failure::{
+    Blame, Signature, failure_in, follows_from_a_stop, has_exception, shortened_trace, signature_of,
+};
 pub use jar::{JAR_LAYOUT, JarRecord};
 pub use launch::LaunchStep;
 pub use lifecycle::{Lifecycle, RUNTIME_LOGGERS, TaskChange, TaskStep, Witness, lost_task_manager};

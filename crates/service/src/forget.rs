@@ -121,7 +121,7 @@ impl Core {
     /// Drops what is kept in memory about removed records.
     pub(crate) fn forgot(&self) -> Result<()> {
         self.counts.clear();
-        self.occurrences.clear();
+        self.stories.clear();
         self.progress.clear();
         self.fresh_index().map(drop)
     }

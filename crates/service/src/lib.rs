@@ -21,6 +21,7 @@ mod retention;
 mod room;
 mod setup;
 mod sources;
+mod story;
 mod tokens;
 mod trusted_time;
 mod upkeep;
@@ -84,7 +85,7 @@ struct Core {
     pulls: Pulls,
     index: IndexCache,
     counts: Kept<String, Tally>,
-    occurrences: Kept<String, problems::Occurrences>,
+    stories: Kept<String, story::Story>,
     health: HealthCache,
     switchboard: Switchboard,
     probe: Mutex<vitals::Probe>,
@@ -115,6 +116,7 @@ impl Service {
         service.follow_switches().await?;
         service.keep_probing().await?;
         service.spawn(service.clone().keep_tidy());
+        service.spawn(service.clone().keep_digested());
         service.spawn(service.clone().keep_bounded(keeper));
         Ok(service)
     }
@@ -141,7 +143,7 @@ impl Service {
             pulls: Pulls::default(),
             index: IndexCache::default(),
             counts: Kept::default(),
-            occurrences: Kept::default(),
+            stories: Kept::default(),
             health: HealthCache::default(),
             switchboard: Switchboard::default(),
             probe: Mutex::default(),

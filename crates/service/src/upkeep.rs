@@ -1,16 +1,18 @@
-//! A server's chores: merging small blocks, and dropping what it does not keep.
+//! A server's chores: merging small blocks, making digests, and dropping what it does not keep.
 
 use std::{
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use logvane_store::MergeRules;
+use logvane_model::Result;
+use logvane_store::{Cancel, DigestRules, MergeRules, OwnerScope, Search};
 use parking_lot::Mutex;
 
 use crate::{Core, Service, retention::Keeper};
 
 const MERGE_EVERY: Duration = Duration::from_secs(10);
+const DIGEST_EVERY: Duration = Duration::from_secs(30);
 const PRUNE_EVERY: Duration = Duration::from_secs(600);
 /// The store can outgrow `--max-disk` by what arrives in this time.
 const TEND_EVERY: Duration = Duration::from_secs(1);
@@ -25,9 +27,13 @@ impl Service {
                     core.prune_switchboard()?;
                 }
                 if !reviewed {
-                    core.store.review_all_for_merging()?;
+                    core.store.review_for_merging()?;
                 }
-                Ok(core.store.merge(&MergeRules::default(), || core.stopping.is_cancelled())?)
+                core.store.merge(&MergeRules::default(), || core.stopping.is_cancelled())?;
+                if prunes {
+                    core.store.remember_merged()?;
+                }
+                Ok(())
             };
             match self.blocking(round).await {
                 Ok(()) => (reviewed, pruned) = (true, prunes.then(Instant::now).or(pruned)),
@@ -35,6 +41,21 @@ impl Service {
             }
             tokio::time::sleep(MERGE_EVERY).await;
         }
+    }
+
+    pub(crate) async fn keep_digested(self) {
+        loop {
+            let outcome = self.blocking(|core| core.make_digests(&DigestRules::default())).await;
+            if let Err(error) = outcome {
+                tracing::debug!("digests wait for the store: {error}");
+            }
+            tokio::time::sleep(DIGEST_EVERY).await;
+        }
+    }
+
+    /// Makes now the digests that a server makes in the background.
+    pub async fn make_digests(&self, rules: DigestRules) -> Result<()> {
+        self.blocking(move |core| core.make_digests(&rules)).await
     }
 
     /// It is a task of its own, so that a long merge does not let the store outgrow its limit.
@@ -48,5 +69,25 @@ impl Service {
             }
             tokio::time::sleep(if outcome.is_ok() { TEND_EVERY } else { MERGE_EVERY }).await;
         }
+    }
+}
+
+impl Core {
+    fn make_digests(self: &Arc<Self>, rules: &DigestRules) -> Result<()> {
+        let stopping = self.stopping.clone();
+        let cancel = Cancel::when(move || stopping.is_cancelled());
+        self.store.for_undigested_owners(rules, |owner| {
+            let whole = OwnerScope::whole(&self.store.directory(owner)?);
+            let mut spans = Vec::from_iter(self.index()?.sharing(owner).map(|entry| entry.span_of(owner)));
+            if spans.is_empty() {
+                spans.push(Search::ALL_TIME);
+            }
+            for span in spans {
+                let scope = whole.clone().within(span);
+                self.store.make_digests(&scope, rules, &cancel)?;
+                self.store.note_older_milestones(owner, &scope)?;
+            }
+            Ok(())
+        })
     }
 }

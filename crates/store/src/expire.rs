@@ -80,6 +80,8 @@ impl Store {
         }
         self.catalog
             .remove_keys(ended.iter().flat_map(|(_, rows)| rows).map(|row| row.key.clone()).collect())?;
+        // The digest of an owner's past went with its first day, and this has it made again.
+        self.note_changed(expired.keys().map(|owner| (hash_of(owner), dropped.start)))?;
         self.unlist_days(&expired)?;
         self.mark_removals(prefixes.keys().map(|day| u64::from(*day)))?;
         sweep()?;

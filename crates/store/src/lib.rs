@@ -36,6 +36,9 @@ pub use error::{Result, StoreError};
 pub use flume::{FLUME_SOURCE, FlumeRows};
 pub use intake::{Beginning, Contents, LeftOut};
 pub use merge::MergeRules;
-pub use search::{Cancel, Found, Hit, Matcher, OwnerScope, Search, Tally, Usage, Wordings};
+pub use search::{
+    Cancel, DigestRules, Digested, Events, FailedTask, FailureLine, Found, Hit, Logged, LoggedEvent, Matcher,
+    OwnerScope, Sample, Search, Series, Tally, Thrower, Thrown, Usage, Wave, WaveKey, Wordings,
+};
 pub use store::Store;
 pub use writer::{Destination, Writer};

@@ -6,13 +6,15 @@
 use std::{collections::BTreeSet, mem, time::Duration};
 
 use logvane_model::Time;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    BlockBuilder, FactKey, Result, Rows, Store,
+    BlockBuilder, Fact, FactKey, Result, Rows, Store,
     block::{Block, BlockKey, FULL_BYTES, Listed, Part, Summary, hash_of, visible_parts},
     catalog::DayOwner,
     engine::Space,
     remove::Removal,
+    search::LateWrite,
     stretches::Stretches,
 };
 
@@ -37,8 +39,50 @@ impl Default for MergeRules {
     }
 }
 
+/// At this time, no day before `first_day` had blocks to merge.
+#[derive(Serialize, Deserialize)]
+struct MergedUntil {
+    time: Time,
+    first_day: u32,
+}
+
+impl Fact for MergedUntil {
+    const KIND: &'static str = "merged";
+
+    fn key(&self) -> FactKey {
+        FactKey::ALL
+    }
+}
+
 impl Store {
-    /// Makes the next rounds look at every owner and day, for what earlier processes left unmerged.
+    /// Makes the next rounds look at what earlier processes may have left unmerged.
+    pub fn review_for_merging(&self) -> Result<()> {
+        let Some(MergedUntil { time, first_day }) = self.catalog.get(&FactKey::ALL)? else {
+            return self.review_all_for_merging();
+        };
+        let late =
+            self.catalog.list::<LateWrite>(&FactKey::ALL)?.into_iter().filter(|late| late.time >= time);
+        let late = BTreeSet::from_iter(late.map(|late| late.owner));
+        let days = self.catalog.list_from::<DayOwner>(&FactKey::ALL.number(if late.is_empty() {
+            first_day.into()
+        } else {
+            0
+        }))?;
+        let days = days.iter().map(|row| (hash_of(&row.owner), row.day));
+        self.unmerged.lock().extend(days.filter(|(owner, day)| *day >= first_day || late.contains(owner)));
+        Ok(())
+    }
+
+    /// Saves the next process from looking at the days that are done. Call it after a round.
+    pub fn remember_merged(&self) -> Result<()> {
+        let time = Time::now();
+        // Another server may still be merging yesterday.
+        let waiting = self.unmerged.lock().iter().map(|(_, day)| *day).min();
+        let first_day = waiting.unwrap_or(u32::MAX).min(time.day().saturating_sub(1));
+        self.catalog.put(&MergedUntil { time, first_day })
+    }
+
+    /// Makes the next rounds look at every owner and day.
     pub fn review_all_for_merging(&self) -> Result<()> {
         let days = self.catalog.list::<DayOwner>(&FactKey::ALL)?;
         self.unmerged.lock().extend(days.iter().map(|row| (hash_of(&row.owner), row.day)));

@@ -13,6 +13,7 @@ use crate::{
     block::{BlockKey, hash_of},
     catalog::{DayOwner, Detail, OwnerDetail, ProcessDay, ProcessOwner, key_of, row_of},
     engine::{Row, Space},
+    search::LateWrite,
     stretches::Hole,
 };
 
@@ -54,8 +55,10 @@ impl Store {
         let mut spaces = vec![Space::Catalog];
         for owner in owners {
             let days = self.directory(owner)?.days;
-            let sweep =
-                || days.iter().try_for_each(|day| self.delete_blocks(owner, *day, |_| true).map(drop));
+            let sweep = || {
+                days.iter().try_for_each(|day| self.delete_blocks(owner, *day, |_| true).map(drop))?;
+                self.delete_digests(owner, &days)
+            };
             sweep()?;
             self.unlist_days(&[(owner.clone(), days.clone())].into())?;
             self.mark_removals([hash_of(owner)])?;
@@ -90,14 +93,18 @@ impl Store {
         for (owner, day) in &touched {
             self.delete_blocks(owner, *day, |key| key.source == source)?;
         }
+        let mut days = BTreeSet::new();
         for owner in BTreeSet::from_iter(touched.iter().map(|(owner, _)| owner)) {
             self.unlist_unused(owner)?;
+            let mut own_days = self.directory(owner)?.days;
+            own_days.extend(left_empty.get(owner).into_iter().flatten());
+            self.delete_digests(owner, &own_days)?;
+            days.extend(own_days);
         }
         self.remove_links(&emptied)?;
         self.catalog.remove::<Pin>(&group, |_| true)?;
         self.catalog.remove::<Source>(&group, |_| true)?;
         self.mark_removals([source.0])?;
-        let days = BTreeSet::from_iter(touched.iter().map(|(_, day)| *day));
         self.engine.purge(&days.into_iter().map(Space::Day).chain([Space::Catalog]).collect::<Vec<_>>())
     }
 
@@ -113,6 +120,7 @@ impl Store {
             blocks.iter().map(|block| block.key).filter(doomed).map(BlockKey::to_bytes).collect();
         let deleted = keys.len();
         if deleted > 0 {
+            self.note_changed([(hash_of(owner), day)])?;
             self.engine.delete(Space::Day(day), keys)?;
         }
         Ok((deleted, blocks.len() - deleted))
@@ -138,6 +146,7 @@ impl Store {
             keys.extend(process_days.iter().filter(|row| days.contains(&row.day)).map(key_of));
             if !lives_on {
                 keys.push(key_of(&KnownOwner { owner: owner.clone(), since: Time::MIN }));
+                keys.push(LateWrite::key_of(owner));
                 emptied.push(owner.clone());
             }
             day_keys.extend(days.iter().map(|day| key_of(&DayOwner { day: *day, owner: owner.clone() })));

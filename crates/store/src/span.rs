@@ -50,9 +50,13 @@ impl Store {
     /// Removes an owner's records of these times. A block that also has others is written anew
     /// without them, under the key that it had.
     pub fn forget_span(&self, owner: &Owner, times: &Range<Time>) -> Result<()> {
-        let mut days = self.directory(owner)?.days;
-        days.retain(|day| days_of(times).contains(day));
-        let sweep = || days.iter().try_for_each(|day| self.cut_out(owner, *day, times));
+        let all_days = self.directory(owner)?.days;
+        let days = BTreeSet::from_iter(all_days.range(days_of(times)).copied());
+        let sweep = || {
+            self.note_changed(days.iter().map(|day| (hash_of(owner), *day)))?;
+            days.iter().try_for_each(|day| self.cut_out(owner, *day, times))?;
+            self.delete_digests(owner, &all_days)
+        };
         sweep()?;
         let mut left_empty = BTreeSet::new();
         for day in &days {
@@ -64,7 +68,7 @@ impl Store {
         self.unlist_unused(owner)?;
         self.mark_removals([hash_of(owner)])?;
         sweep()?;
-        self.engine.purge(&Vec::from_iter(days.iter().copied().map(Space::Day).chain([Space::Catalog])))
+        self.engine.purge(&Vec::from_iter(all_days.iter().copied().map(Space::Day).chain([Space::Catalog])))
     }
 
     fn cut_out(&self, owner: &Owner, day: u32, times: &Range<Time>) -> Result<()> {

@@ -18,6 +18,7 @@ use crate::{
     expire::ListedSources,
     flume::FlumeTable,
     intake::Intake,
+    search::DigestCache,
 };
 
 /// The layout of keys and catalog rows.
@@ -46,6 +47,7 @@ pub struct Store {
     /// The owners and days that may have blocks to merge.
     pub(crate) unmerged: Mutex<BTreeSet<(u64, u32)>>,
     pub(crate) intake: Intake,
+    pub(crate) digests: DigestCache,
     pub(crate) listed_sources: Mutex<ListedSources>,
 }
 
@@ -90,6 +92,7 @@ impl Store {
             flume: None,
             unmerged: Mutex::default(),
             intake: Intake::default(),
+            digests: DigestCache::default(),
             listed_sources: Mutex::default(),
         })
     }

@@ -218,18 +218,23 @@ for (const cluster of clusters) {
     const name = `${cluster}-taskmanager-1`;
     const file = readFileSync(join(setting("LOGVANE_STACK_DIR"), "logs", name, `${name}.log`), "utf8");
     const written = [...file.matchAll(/^(\S+) ([\d:]+),(\d{3}) .* - (Booked order .*)\n/gm)]
-      .map(([, day, clock, millis, message]) => `${day}T${clock}.${millis}Z ${message}`)
-      .slice(-2000);
+      .map(([, day, clock, millis, message]) => `${day}T${clock}.${millis}Z ${message}`);
     expect(written.length).toBeGreaterThan(10);
 
     const pull = `clusters/${cluster}/processes/${name}/files/${name}.log/pull`;
     await api(pull, { method: "POST" });
     await eventually.poll(async () => (await api<{ state: { is: string } }>(pull)).state.is, often).toBe("done");
-    const since = written.toSorted()[0]?.split(" ")[0];
-    const { records } = await api<{ records: Line[] }>(`logs?q="Booked order"&order=asc&limit=10000&since=${since}`);
-    const stored = records.filter(({ time, message }) => written.includes(`${time} ${message}`));
-    expect(stored.map(({ time, message }) => `${time} ${message}`).sort()).toEqual(written.sort());
-    expect(stored.some((line) => line.process?.endsWith(`/${name}/${name}.log`)), "some came from the jar").toBe(true);
+    const expectEachOnce = async (lines: string[]) => {
+      const since = lines.toSorted()[0]?.split(" ")[0];
+      const { records } = await api<{ records: Line[] }>(`logs?q="Booked order"&order=asc&limit=10000&since=${since}`);
+      const stored = records.filter(({ time, message }) => lines.includes(`${time} ${message}`));
+      expect(stored.map(({ time, message }) => `${time} ${message}`).sort()).toEqual(lines.toSorted());
+      return stored;
+    };
+    // The jar sent its first lines to the servers of earlier tests.
+    await expectEachOnce(written.slice(0, 1000));
+    const newest = await expectEachOnce(written.slice(-1000));
+    expect(newest.some((line) => line.process === name), "some came from the jar").toBe(true);
   });
 }
 

@@ -8,6 +8,7 @@ mod embedded;
 mod features;
 mod flume_table;
 mod followers;
+mod history;
 mod kafka_to_hbase;
 mod measure;
 mod posts;
@@ -34,6 +35,7 @@ pub struct Settings {
     pub fluent_bit: Option<PathBuf>,
     pub stack_port: u64,
     pub sending_minutes: u64,
+    pub jobs: u64,
 }
 
 fn main() -> Result<()> {
@@ -44,13 +46,14 @@ fn main() -> Result<()> {
         victoria_logs: env::var_os("BENCH_VICTORIA_LOGS").map(Into::into),
         fluent_bit: env::var_os("BENCH_FLUENT_BIT").map(Into::into),
         stack_port: number("BENCH_STACK_PORT", 23_000)?,
+        jobs: number("BENCH_JOBS", 200)?,
         sending_minutes: number("BENCH_SENDING_MINUTES", 10)?,
     };
     let (corpus, usual_parts) = match env::var_os("BENCH_LOG") {
         Some(path) => (Corpus::real(path.as_ref())?, "embedded"),
         None => (
             Corpus::generated(Shape::Mixed, settings.seed, settings.records)?,
-            "embedded,hbase,flink,shapes,trickle,collector,posts",
+            "embedded,hbase,flink,shapes,trickle,collector,posts,history,history-hbase",
         ),
     };
     let mut report = Report::default();
@@ -63,8 +66,10 @@ fn main() -> Result<()> {
             "trickle" => trickle::run(&settings, &mut report),
             "collector" => collector::run(&settings, &mut report),
             "posts" => posts::run(&settings, &corpus, &mut report),
+            "history" => history::embedded(&settings, &mut report),
+            "history-hbase" => history::on_hbase(&settings, &mut report),
             _ => bail!(
-                "BENCH_PARTS has `{part}`; choose from embedded, hbase, flink, shapes, trickle, collector and posts"
+                "BENCH_PARTS has `{part}`; choose from embedded, hbase, flink, shapes, trickle, collector, posts, history and history-hbase"
             ),
         });
     println!("\n{} records, {:.1} MB\n\n{report}", corpus.records, corpus.bytes as f64 / 1e6);

@@ -1,7 +1,7 @@
 //! The breadcrumb with its instance switcher, the tabs, and the link to Flink.
 
 use leptos::prelude::*;
-use logvane_model::{Instance, Timeline};
+use logvane_model::Instance;
 use logvane_operations as operations;
 
 use super::{Shown, tab};
@@ -26,7 +26,7 @@ pub(super) fn head(shown: Shown) -> AnyView {
         navigation.href(Address::from(Page::Pipelines).with(Key::Find, &pipeline().unwrap_or_default()))
     };
     let restarts =
-        Memo::new(move |_| shown.timeline.value.read().as_ref().map_or(0, Timeline::restart_count));
+        Memo::new(move |_| shown.timeline.value.read().as_ref().map_or(0, |timeline| timeline.restart_count));
     let button =
         move || view! { {move || summary(&instance.read(), restarts.get())} {Icon::ChevronDown.view()} };
     view! {

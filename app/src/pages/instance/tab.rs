@@ -71,7 +71,7 @@ fn count_of(tab: Tab, shown: Shown) -> Option<u64> {
     match tab {
         Tab::Graph | Tab::Compare => None,
         Tab::Problems => Some(shown.problems.value.read().as_ref()?.problems.len() as u64),
-        Tab::Timeline => Some(shown.timeline.value.read().as_ref()?.restart_count() as u64),
+        Tab::Timeline => Some(shown.timeline.value.read().as_ref()?.restart_count as u64),
         Tab::BuildLog => Some(shown.counts.read().as_ref()?.places.get(BUILD_NODE)?.errors()),
     }
 }

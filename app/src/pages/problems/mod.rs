@@ -77,7 +77,9 @@ fn list(polled: Polled<ProblemList>) -> AnyView {
     };
     let notices = move || {
         let list = polled.value.read();
-        list.iter().flat_map(|it| &it.notices).map(|it| banner(Tone::Note, "", t.notice(it))).collect_view()
+        let unlisted = list.iter().filter(|it| it.unlisted > 0).map(|it| t.unlisted_exceptions(it.unlisted));
+        let notes = list.iter().flat_map(|it| &it.notices).map(|it| t.notice(it)).chain(unlisted);
+        notes.map(|note| banner(Tone::Note, "", note)).collect_view()
     };
     let content = move || match is_empty.get() {
         None => polled.error.get().map_or_else(loading, |error| error_state(error, way_home())),

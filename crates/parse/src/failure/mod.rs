@@ -1,12 +1,19 @@
 //! Takes a stack trace apart: its chain of causes, the deepest one, and the user's frame nearest to it.
 
 mod advice;
+mod blame;
+mod signature;
 
 use logvane_model::{Cause, Failure, Frame};
 
-use crate::stack::{exception_classes, has_stack, is_frame, leading_class};
+pub use self::{
+    blame::{Blame, follows_from_a_stop},
+    signature::{Signature, signature_of},
+};
+use crate::stack::{exception_classes, has_stack, is_frame, is_trace_head, leading_class};
 
 const HEADLINE_CHARS: usize = 300;
+const HEADLINE_ITEMS: usize = 10;
 
 /// Flink's stand-in for an exception whose class it may not have. Its message starts with the real one.
 const STAND_IN: &str = "org.apache.flink.util.SerializedThrowable";
@@ -17,9 +24,9 @@ pub fn failure_in(text: &str) -> Failure {
     let headline = match causes.last() {
         Some(Cause { class, message, .. }) => {
             let name = class.rsplit('.').next().unwrap_or(class);
-            match message.lines().find(|line| !line.trim().is_empty()) {
-                Some(line) => format!("{name}: {}", line.trim()),
-                None => name.into(),
+            match gist_of(message) {
+                gist if gist.is_empty() => name.into(),
+                gist => format!("{name}: {gist}"),
             }
         }
         None => headline_without_causes(text).trim().into(),
@@ -34,6 +41,33 @@ pub fn failure_in(text: &str) -> Failure {
         advice: advice::advice_for(&causes, text),
         causes,
     }
+}
+
+/// Whether a log message holds an exception. The JVM and Flink leave out the frames of some.
+pub fn has_exception(message: &str) -> bool {
+    message.contains('\n') && (has_stack(message) || message.lines().skip(1).any(is_trace_head))
+}
+
+/// A trace that is too long keeps its start and its end, where the deepest cause is.
+pub fn shortened_trace(text: &str, most_bytes: usize) -> String {
+    if text.len() <= most_bytes {
+        return text.into();
+    }
+    let half = most_bytes / 2;
+    let (start, end) =
+        (&text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..]);
+    format!("{start}\n\t... {} bytes left out\n{end}", text.len() - start.len() - end.len())
+}
+
+/// A message's first line. One that only announces a list, as `Validation failed:` does, gets the list.
+fn gist_of(message: &str) -> String {
+    let mut lines = message.lines().map(str::trim).filter(|line| !line.is_empty());
+    let first = lines.next().unwrap_or_default();
+    if !first.ends_with([':', '：']) {
+        return first.into();
+    }
+    let items = lines.take(HEADLINE_ITEMS).map(|line| line.trim_start_matches(['-', '*', '•', ' ']));
+    format!("{first} {}", Vec::from_iter(items).join("; ")).trim_end().into()
 }
 
 /// Python ends a trace with its cause, and Go starts one with it.
@@ -78,8 +112,8 @@ fn causes_in(text: &str) -> Vec<Cause> {
 /// Where the first exception's class stands. What a log call said comes before it.
 fn trace_start(text: &str) -> Option<usize> {
     // Flink reports some exceptions, such as a lost TaskManager's, with no frames at all.
-    let alone = || leading_class(text).filter(|class| class.contains('.') && class.ends_with("Exception"));
-    let class = exception_classes(text).next().or_else(alone)?;
+    let alone = text.lines().find(|line| is_trace_head(line)).and_then(leading_class);
+    let class = exception_classes(text).next().into_iter().chain(alone).min_by_key(|class| class.as_ptr())?;
     Some(class.as_ptr().addr() - text.as_ptr().addr())
 }
 

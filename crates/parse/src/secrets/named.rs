@@ -106,12 +106,11 @@ fn is_no_value(name: &str, joint: &str, word: &str, rest: &str) -> bool {
     let is_word = word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-');
     let goes_on =
         rest.strip_prefix(' ').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()));
-    // A password can be any word, and a setting's name does not start a sentence.
+    // A password or a key can be any word, and a setting's name does not start a sentence.
     let is_prose = is_word
         && goes_on
         && !name.contains(['.', '_', '-'])
-        && !name.contains("pass")
-        && !name.contains("pwd");
+        && !["pass", "pwd", "key"].iter().any(|word| name.contains(word));
     joint == ": " && (is_cause || is_path || is_prose)
 }
 

@@ -15,8 +15,7 @@ use std::{
 };
 
 use logvane_model::{
-    Change, Compared, Comparison, Error, Level, LogFilter, NodeChanges, Notice, Result, SPARKLINE_STEPS,
-    Time, Trend, query,
+    Change, Compared, Comparison, Error, Level, LogFilter, NodeChanges, Notice, Result, Time, Trend, query,
 };
 use logvane_parse::wording;
 use logvane_store::{StreamId, Usage, Wordings};
@@ -29,7 +28,7 @@ use crate::{
     Caller, Core, Right, Service,
     instances::{Placement, Target},
     logs::{Selection, patterns_of},
-    problems::Occurrences,
+    story::{LinesIn, Story},
 };
 
 const LISTED_CHANGES: usize = 50;
@@ -40,21 +39,21 @@ struct Side {
     span: Range<Time>,
     wordings: Wordings,
     lines: HashMap<StreamId, u64>,
-    occurrences: Arc<Occurrences>,
+    story: Arc<Story>,
 }
 
 /// What is counted in both instances.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Topic<'a> {
+enum Topic {
     /// By its signature.
-    Problem(&'a Arc<str>),
+    Problem(u64),
     Pattern(Option<Level>, String),
 }
 
 #[derive(Default)]
-struct Said<'a> {
+struct Said {
     lines: [u64; 2],
-    topics: BTreeMap<Topic<'a>, [Usage; 2]>,
+    topics: BTreeMap<Topic, [Usage; 2]>,
 }
 
 /// What each part of the graph says with one wording, in each instance.
@@ -86,7 +85,7 @@ impl Side {
         for (((stream, _), _), usage) in &wordings.usages {
             *lines.entry(*stream).or_default() += usage.levels.total();
         }
-        Ok(Self { occurrences: core.occurrences_of(&placement.entry)?, placement, span, wordings, lines })
+        Ok(Self { story: core.story(&placement)?, placement, span, wordings, lines })
     }
 
     fn notices(&self) -> impl Iterator<Item = Notice> {
@@ -118,7 +117,7 @@ impl Core {
     fn compare(&self, sides: [&Side; 2]) -> Comparison {
         let units = Units::of(sides.map(|side| &*side.placement));
         let mut uses = HashMap::<_, Uses>::new();
-        let mut all: BTreeMap<Unit, Said<'_>> = BTreeMap::new();
+        let mut all: BTreeMap<Unit, Said> = BTreeMap::new();
         for (number, side) in sides.into_iter().enumerate() {
             let placement = &side.placement;
             let unit_of = |stream: logvane_model::Stream| {
@@ -131,19 +130,13 @@ impl Core {
                 all.entry(unit.clone()).or_default().lines[number] += usage.levels.total();
                 uses.entry((*level, &**wording)).or_default().entry(unit).or_default()[number] += *usage;
             }
-            for occurrence in &side.occurrences.list {
-                let spot =
-                    occurrence.place.as_ref().map(|place| placement.spot_of(&place.0)).unwrap_or_default();
+            for counted in &side.story.exceptions.counted {
+                let spot = counted.place.as_ref().map(|place| placement.spot_of(place)).unwrap_or_default();
                 let topics = &mut all.entry(units.at(number, &spot)).or_default().topics;
-                let usage = &mut topics.entry(Topic::Problem(&occurrence.signature)).or_default()[number];
-                let step = (occurrence.time.millis() - side.span.start.millis()) * SPARKLINE_STEPS as i64
-                    / side.span_ms().max(1);
-                usage.sparkline[step.clamp(0, SPARKLINE_STEPS as i64 - 1) as usize] += 1;
-                *usage.levels.of_mut(Some(if occurrence.fall.is_some() {
-                    Level::Fatal
-                } else {
-                    Level::Error
-                })) += 1;
+                let usage = &mut topics.entry(Topic::Problem(counted.signature)).or_default()[number];
+                counted.times.draw(&side.span, &mut usage.sparkline);
+                let level = if counted.is_failure { Level::Fatal } else { Level::Error };
+                *usage.levels.of_mut(Some(level)) += counted.times.total();
             }
         }
         for family in patterns_of(sides.map(|side| &side.wordings)) {
@@ -161,8 +154,12 @@ impl Core {
         let mut nodes: Vec<_> =
             all.into_iter().map(|(unit, said)| changes_of(unit, said, &units, sides)).collect();
         nodes.sort_by_key(|node| (node.changes.is_empty(), node.changes.first().map(gravity)));
-        let is_partial =
-            |side: &&Side| side.wordings.at_least || side.wordings.ungrouped > 0 || side.occurrences.at_least;
+        let is_partial = |side: &&Side| {
+            side.wordings.at_least
+                || side.wordings.ungrouped > 0
+                || side.story.at_least
+                || side.story.exceptions.unlisted > 0
+        };
         Comparison {
             instances: sides.map(|side| Compared {
                 instance: self.describe(&side.placement.entry),
@@ -176,7 +173,7 @@ impl Core {
     }
 }
 
-impl Said<'_> {
+impl Said {
     /// Also adds a narrower pattern for each word in it that has changed.
     fn add_pattern(&mut self, level: Option<Level>, pattern: &str, wordings: &[(&str, &[Usage; 2])]) {
         let lines: Vec<_> =
@@ -193,14 +190,17 @@ impl Said<'_> {
     }
 }
 
-fn changes_of(unit: Unit, said: Said<'_>, units: &Units, sides: [&Side; 2]) -> NodeChanges {
-    let change = |(topic, usages): (Topic<'_>, [Usage; 2])| {
+fn changes_of(unit: Unit, said: Said, units: &Units, sides: [&Side; 2]) -> NodeChanges {
+    let change = |(topic, usages): (Topic, [Usage; 2])| {
         let trend = trend(&usages, sides.map(Side::span_ms))?;
         let (text, search) = match &topic {
             Topic::Pattern(level, text) => (text.clone(), Some(query::pattern_search(text, *level))),
             Topic::Problem(signature) => {
-                let kind = sides.iter().find_map(|side| side.occurrences.kinds.get(*signature))?;
-                (kind.failure.headline.clone(), kind.is_logged.then(|| kind.search.clone()))
+                let kind = sides.iter().find_map(|side| side.story.exceptions.kinds.get(signature))?;
+                (
+                    kind.failure.headline.clone(),
+                    (kind.lines == LinesIn::Instance).then(|| kind.search.clone()),
+                )
             }
         };
         let level = usages.iter().filter_map(|usage| usage.levels.gravest()).max();

@@ -11,7 +11,7 @@ use logvane_store::FactKey;
 
 use crate::{
     Core,
-    facts::{Happening, RunError},
+    facts::RunError,
     instances::{Entry, Index, Launch, Placement},
 };
 
@@ -19,8 +19,6 @@ use crate::{
 const LAST_LINES: usize = 50;
 /// How far back the log of a launch goes whose start was not logged on its thread.
 const UNKNOWN_BUILD_MILLIS: i64 = 10 * 60_000;
-/// How far into a job's log to look for whether it started, where Flink cannot be asked.
-const START_MILLIS: i64 = 15 * 60_000;
 
 /// A failure, and who says so. Its text is empty where the cause was not given.
 pub struct Testimony {
@@ -35,9 +33,14 @@ pub struct Dossier {
     pub deploy: Deploy,
     pub submitted: Option<Time>,
     pub building: Option<Time>,
-    /// When a job was accepted. The inner `None` is an unknown time, here and below.
+    /// When a job was accepted. The inner `None` is an unknown time.
     pub accepted: Option<Option<Time>>,
-    pub ran: Option<Option<Time>>,
+    /// When one last was, since a run id can be used again.
+    pub last_accepted: Option<Time>,
+    pub has_run: bool,
+    pub ran: Option<Time>,
+    /// How often its tasks have stopped, if they never ran for long.
+    pub early_stops: usize,
     pub job_state: Option<JobState>,
     /// Flink is being asked about its job.
     pub is_watched: bool,
@@ -96,15 +99,14 @@ impl Dossier {
         let has_tasks = places.iter().any(|place| !is_build(place));
         if !entry.jobs.is_empty() || has_tasks {
             let started = entry.seen_jobs.iter().filter_map(|job| job.started).min();
+            let last_started = entry.seen_jobs.iter().filter_map(|job| job.started).max();
+            dossier.last_accepted = dossier.last_accepted.max(last_started);
             dossier.accepted = Some(started.or(dossier.accepted.flatten()));
         }
-        if entry.seen_jobs.is_empty() {
-            let has_where_lines =
-                places.iter().any(|place| matches!(place, Place::Node(_)) && !is_build(place));
-            dossier.ran = has_where_lines.then_some(None);
-            dossier.add_job_from_log(core, entry, has_tasks)?;
-        } else {
-            dossier.add_job_from_flink(core, entry)?;
+        let has_where_lines = places.iter().any(|place| matches!(place, Place::Node(_)) && !is_build(place));
+        dossier.has_run = has_where_lines && entry.seen_jobs.is_empty();
+        if dossier.accepted.is_some() {
+            dossier.add_story(core, &placement)?;
         }
         dossier.last_heard = dossier.last_heard.or(entry.started);
         dossier.deploy.started = entry.started;
@@ -145,7 +147,10 @@ impl Dossier {
         for record in &newest.records {
             match LaunchStep::of(record.logger.as_deref().unwrap_or_default(), &record.message) {
                 Some(LaunchStep::Failed | LaunchStep::Refused) => self.failures.push(testimony(record)),
-                Some(LaunchStep::Submitted { .. }) => self.accepted = Some(Some(record.time)),
+                Some(LaunchStep::Submitted { .. }) => {
+                    self.accepted = Some(Some(record.time));
+                    self.last_accepted = self.last_accepted.max(Some(record.time));
+                }
                 Some(LaunchStep::Began | LaunchStep::Named { .. }) | None => {}
             }
         }
@@ -166,7 +171,10 @@ impl Dossier {
             self.last_heard = self.last_heard.max(Some(*time));
             match outcome {
                 ReportedOutcome::Started => self.submitted = Some(*time),
-                ReportedOutcome::Submitted => self.accepted = Some(self.accepted.flatten().or(Some(*time))),
+                ReportedOutcome::Submitted => {
+                    self.accepted = Some(self.accepted.flatten().or(Some(*time)));
+                    self.last_accepted = self.last_accepted.max(Some(*time));
+                }
                 ReportedOutcome::Failed => {
                     let mut error = None;
                     for run in entry.run_ids() {
@@ -187,48 +195,25 @@ impl Dossier {
         Ok(())
     }
 
-    fn add_job_from_flink(&mut self, core: &Core, entry: &Entry) -> Result<()> {
-        for (_, happening) in core.happenings(&entry.seen_jobs)? {
-            match happening {
-                // After a failure, this may be a later attempt than the first that ran.
-                Happening::Ran(time) => {
-                    self.ran = Some(self.ran.flatten().or(time.filter(|_| self.setback.is_none())))
-                }
-                Happening::Failed { incident, .. } => {
-                    self.setback = Some(Testimony {
-                        time: incident.time,
-                        text: incident.trace,
-                        evidence: Evidence::Flink,
-                    });
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads the JobManager's own account, for a job that no watched cluster has shown.
-    fn add_job_from_log(&mut self, core: &Arc<Core>, entry: &Entry, has_tasks: bool) -> Result<()> {
-        let Some(started) = entry.started.filter(|_| has_tasks && self.ran.is_none()) else { return Ok(()) };
-        let first = |phrases: &str| {
-            let (q, until) =
-                (format!("logger:org.apache.flink.runtime.* {phrases}"), started.plus_millis(START_MILLIS));
-            let filter = LogFilter {
-                q: Some(q),
-                instance: Some(entry.id.clone()),
-                until: Some(until.to_string()),
-                ..LogFilter::default()
-            };
-            core.page(&filter, Order::Asc, None, 1).map(|mut page| page.records.pop())
+    fn add_story(&mut self, core: &Core, placement: &Placement) -> Result<()> {
+        let story = core.story(placement)?;
+        self.accepted = Some(self.accepted.flatten().or(story.submitted()));
+        (self.has_run, self.ran) = (self.has_run || story.has_run(), story.first_ran());
+        let (ended, end) = story.end().unzip();
+        self.job_state = self.job_state.or(end);
+        // A job that nobody watches is known to have run only for as long as it logged.
+        let now = match ended.filter(|_| self.job_state.is_some_and(JobState::is_final)) {
+            Some(ended) => ended,
+            None if self.is_watched => Time::now(),
+            None => core.instance_tally(placement)?.times.as_ref().map_or(Time::MIN, |times| times.end),
         };
-        self.ran = first(r#""switched from INITIALIZING to RUNNING""#)?.map(|record| Some(record.time));
-        if self.ran.is_none()
-            && let Some(end) =
-                first(r#"("switched from state FAILING to FAILED" OR "reached terminal state FAILED")"#)?
-        {
-            let cause = first("has:stack FAILED")?.map(|record| record.message).unwrap_or_default();
-            self.setback = Some(Testimony { time: end.time, text: cause, evidence: Evidence::Log });
-            self.job_state = Some(JobState::Failed);
+        self.early_stops = story.stops_without_a_steady_run(now);
+        if self.early_stops > 0 || !self.has_run {
+            self.setback = story.latest_cause(&core.store)?.map(|(time, text, is_logged)| Testimony {
+                time,
+                text,
+                evidence: if is_logged { Evidence::Log } else { Evidence::Flink },
+            });
         }
         Ok(())
     }

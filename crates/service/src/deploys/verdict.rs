@@ -7,14 +7,21 @@ use super::evidence::{Dossier, Testimony};
 
 /// A job that is going to follow a logged exception does so within this time.
 const SETTLE_MILLIS: i64 = 3000;
+/// The log and the caller report one failure within this time.
+const ONE_TRY_MILLIS: i64 = 10_000;
+/// A job whose tasks have stopped this often, each time within seconds, has not come up.
+const CRASH_LOOP_STOPS: usize = 3;
+/// A client that waits for its job ends with one of these when the job does, however long it ran.
+const JOB_ENDINGS: [&str; 2] = ["JobExecutionException", "JobCancellationException"];
 /// A deploy that has been silent for this long is no longer said to be under way.
 const SILENCE_MILLIS: i64 = 15 * 60_000;
 
 impl Dossier {
     pub fn verdict(mut self) -> Deploy {
-        // A second try under the same run id may have got further.
-        let accepted_at = self.accepted.flatten();
-        self.failures.retain(|failure| accepted_at.is_none_or(|accepted| failure.time >= accepted));
+        // A run id can be used again, and only the last try counts.
+        let last_failed = self.failures.iter().map(|failure| failure.time.plus_millis(-ONE_TRY_MILLIS)).max();
+        let last_try = self.accepted.flatten().max(self.last_accepted).max(last_failed);
+        self.failures.retain(|failure| Some(failure.time) >= last_try);
         let (outcome, testimony) = self.outcome();
         let failure = testimony.map(|testimony| failure_in(&testimony.text));
         // Flink's one-line reply says only that it failed.
@@ -42,11 +49,17 @@ impl Dossier {
         let has_begun = self.submitted.is_some() || self.building.is_some();
         let stated = self.failures.first();
         let traced = stated.filter(|failure| logvane_parse::has_stack(&failure.text));
+        let has_crashed =
+            self.early_stops >= if self.job_state == Some(JobState::Failed) { 1 } else { CRASH_LOOP_STOPS };
+        let main_threw =
+            traced.filter(|failure| !JOB_ENDINGS.iter().any(|class| failure.text.contains(class)));
         match self.job_state {
-            _ if self.ran.is_some() => (Outcome::Succeeded, None),
+            _ if self.has_run && main_threw.is_some() => (Outcome::Failed, main_threw),
+            _ if self.has_run && !has_crashed => (Outcome::Succeeded, None),
             Some(JobState::Failed) => (Outcome::Failed, self.setback.as_ref().or(stated)),
             Some(JobState::Canceled) => (Outcome::Cancelled, self.setback.as_ref()),
             _ if self.is_watched => (Outcome::UnderWay, self.setback.as_ref()),
+            _ if has_crashed => (Outcome::LikelyFailed, self.setback.as_ref()),
             _ if stated.is_some() => (Outcome::Failed, traced.or(self.last_words.as_ref()).or(stated)),
             _ if self.accepted.is_some() => (Outcome::Submitted, self.setback.as_ref()),
             _ if self.last_words.is_some() && silent_for(SETTLE_MILLIS) => {
@@ -62,6 +75,8 @@ impl Dossier {
         let reached = match outcome {
             Outcome::Awaited => None,
             Outcome::Succeeded => Some(StepKind::Running),
+            _ if self.has_run && self.early_stops > 0 => Some(StepKind::Running),
+            Outcome::Failed if self.has_run => Some(StepKind::Building),
             _ if self.accepted.is_some() => Some(StepKind::Scheduling),
             _ if self.building.is_some() || has_failed => Some(StepKind::Building),
             _ => Some(StepKind::Submitted),
@@ -79,7 +94,7 @@ impl Dossier {
             (StepKind::Submitted, self.submitted.or(self.building)),
             (StepKind::Building, self.building),
             (StepKind::Scheduling, self.accepted.flatten()),
-            (StepKind::Running, self.ran.flatten()),
+            (StepKind::Running, self.ran),
         ];
         times.map(step).into()
     }

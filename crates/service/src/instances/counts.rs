@@ -61,7 +61,7 @@ impl Placement {
 }
 
 impl Core {
-    pub(super) fn instance_tally(&self, placement: &Placement) -> Result<Arc<Tally>> {
+    pub(crate) fn instance_tally(&self, placement: &Placement) -> Result<Arc<Tally>> {
         self.counts.get_or(&placement.entry.id, || {
             let search = Search::of(placement.scope(&[Target::Instance]));
             Ok(self.store.tally(&search, None, limits::FLUME_BADGE_ROWS)?)

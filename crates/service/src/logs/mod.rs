@@ -62,10 +62,6 @@ impl Core {
             PageRequest { limit: Some(limit), order, cursor, ..PageRequest::default() },
         )
     }
-
-    pub(crate) fn count(self: &Arc<Self>, filter: &LogFilter) -> Result<Count> {
-        Selection::new(self, filter)?.count()
-    }
 }
 
 fn check_limit(limit: usize) -> Result<()> {

@@ -32,7 +32,8 @@ async fn batches_fit_the_broker_share_a_topic_with_lines_and_can_be_sent_twice()
     let mut noise = |length| {
         let next = |_| {
             seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            char::from(b'#' + (seed >> 33) as u8 % 90)
+            // With no `=` or `:`, nothing in it can be taken for a secret.
+            char::from(b'?' + (seed >> 33) as u8 % 64)
         };
         String::from_iter((0..length).map(next))
     };

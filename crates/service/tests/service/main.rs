@@ -11,6 +11,7 @@ mod logs;
 mod problems;
 mod redeploys;
 mod setups;
+mod stories;
 mod viewing;
 mod watching;
 
@@ -49,12 +50,16 @@ impl Setup {
     }
 
     fn import(&self, lines: &[String]) {
+        self.import_as("tm", lines);
+    }
+
+    fn import_as(&self, process: &str, lines: &[String]) {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(lines.concat().as_bytes()).unwrap();
         let log = LogFile {
             file,
-            name: "tm.log".into(),
-            process: "tm".into(),
+            name: format!("{process}.log"),
+            process: process.into(),
             kind: SourceKind::File,
             zone: Some("UTC".into()),
         };

@@ -7,7 +7,7 @@ const MIDNIGHT: i64 = 1_577_923_200_000;
 const GRAPH: &str = "11111111111111111111111111111111";
 const VERTEX: &str = "22222222222222222222222222222222";
 
-fn trace(order: u32, line: u32) -> String {
+pub fn trace(order: u32, line: u32) -> String {
     format!(
         "java.lang.RuntimeException: order {order}\n\tat com.acme.Ledger.lambda$book${line}(Ledger.java:{line})\n\
          Caused by: java.net.SocketTimeoutException: no answer for order {order}\n\tat java.base/java.net.Socket.read(Socket.java:1)\n\t... 1 more"
@@ -23,7 +23,7 @@ fn line(second: u32, job: &str, thread: &str, logger: &str, message: &str) -> St
 }
 
 /// What the job's code, its TaskManager and the JobManager log when one task fails.
-fn fall(second: u32, attempt: u32, trace: &str) -> String {
+pub fn fall(second: u32, attempt: u32, trace: &str) -> String {
     let (task, id) = (format!("Sink (2/2)#{attempt}"), format!("({GRAPH}_{VERTEX}_1_{attempt})"));
     let jobmanager = |message: String| {
         line(
@@ -165,11 +165,8 @@ async fn thousands_of_restarts_make_a_short_timeline_that_counts_them_all() {
     setup.import(&Vec::from_iter(alternating.chain((0..80).map(|attempt| restart(JOB_B, attempt, 80)))));
 
     let timeline = setup.service.timeline(ME, JOB_A).await.unwrap();
-    assert_eq!(
-        (timeline.restarts.len(), timeline.restart_count(), timeline.unlisted_restarts),
-        (20, 5000, 0)
-    );
+    assert_eq!((timeline.restarts.len(), timeline.restart_count, timeline.unlisted_restarts), (20, 5000, 0));
     assert!(serde_json::to_vec(&timeline).unwrap().len() < 200_000);
     let timeline = setup.service.timeline(ME, JOB_B).await.unwrap();
-    assert_eq!((timeline.restarts.len(), timeline.restart_count(), timeline.unlisted_restarts), (50, 80, 30));
+    assert_eq!((timeline.restarts.len(), timeline.restart_count, timeline.unlisted_restarts), (50, 80, 30));
 }

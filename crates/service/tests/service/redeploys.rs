@@ -101,7 +101,7 @@ async fn files_alone_tell_a_redeploy_from_a_failover_and_say_how_each_ended() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_task_managers_log_alone_is_one_instance() {
     let setup = Setup::watching(&[]).await;
-    setup.import(&[capture("taskmanager-alone.log")]);
+    setup.import(&[capture("cases/taskmanager-alone.log")]);
     let job = "a1".repeat(16);
     assert_eq!(setup.instance_ids().await, [job.as_str()]);
     assert_eq!(setup.lines(&job, "").await.len(), 4);

@@ -10,7 +10,7 @@ use super::append_to;
 use crate::engine::prefix_range;
 
 /// A stream, as keys name it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct StreamId {
     pub(crate) owner: u64,
     pub(crate) place: u64,

@@ -5,7 +5,7 @@ use logvane_parse::{LaunchStep, Lifecycle, job_named_in};
 use serde::{Deserialize, Serialize};
 
 use super::{Fact, Link};
-use crate::{Result, Store};
+use crate::{LoggedEvent, OwnerScope, Result, Store};
 
 /// Every line that is a milestone starts with one of these, and few others do.
 const STARTS: [&str; 4] = ["Job ", "Submitting job ", "Recovered ", "Successfully submitted job "];
@@ -83,8 +83,26 @@ impl Line<'_> {
 }
 
 impl Store {
-    /// Notes a submission, a recovery or an end, as ingest does, for a line that is already in a block:
-    /// version 0.1 noted none. Any other line costs next to nothing, and one that is known writes nothing.
+    /// Notes a job's submissions, recoveries and ends from its blocks, since version 0.1 and its collectors
+    /// noted none.
+    pub fn note_older_milestones(&self, owner: &Owner, scope: &OwnerScope) -> Result<()> {
+        if !matches!(owner, Owner::Job { .. }) {
+            return Ok(());
+        }
+        for logged in self.events(scope, 0)?.digest.iter().flat_map(|events| &events.logged) {
+            let may_be_one = match logged.event {
+                LoggedEvent::Submitted | LoggedEvent::Recovered => true,
+                LoggedEvent::State(state) => state.is_final() || state == JobState::Suspended,
+                _ => false,
+            };
+            if may_be_one && let Some(line) = self.record(logged.stream, logged.id())? {
+                self.note_milestone(owner, line.time, &line.logger.unwrap_or_default(), &line.message)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Any other line costs next to nothing, and one that is known writes nothing.
     pub fn note_milestone(&self, owner: &Owner, time: Time, logger: &str, message: &str) -> Result<()> {
         let (owner, cluster) = match owner {
             Owner::Run(run) => (Owner::Run(run.as_str()), None),

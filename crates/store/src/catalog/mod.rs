@@ -103,6 +103,12 @@ impl Catalog {
         entries.iter().map(|(_, value)| self.decode(value)).collect()
     }
 
+    /// The facts of a kind from a key on.
+    pub(crate) fn list_from<F: Fact>(&self, first: &FactKey) -> Result<Vec<F>> {
+        let keys = first.bytes::<F>()..prefix_range(&FactKey::ALL.bytes::<F>()).end;
+        self.engine.scan(Space::Catalog, keys)?.iter().map(|(_, value)| self.decode(value)).collect()
+    }
+
     /// Removes for good the facts of a group that `doomed` picks, and returns them.
     pub fn remove<F: Fact>(&self, group: &FactKey, doomed: impl Fn(&F) -> bool) -> Result<Vec<F>> {
         let (mut keys, mut facts) = (Vec::new(), Vec::new());

@@ -8,7 +8,7 @@ mod repeats;
 mod rereading;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     ops::AddAssign,
     sync::{
         Arc,
@@ -25,7 +25,7 @@ pub(crate) use self::directory::directory_rows;
 use self::{directory::WrittenRows, processes::Processes};
 use crate::{
     Batch, Catalog, Destination, FactKey, FileCheckpoint, Result, Store, StoreError, batch::Facts,
-    block::Block, catalog::row_of, engine::Row,
+    block::Block, catalog::row_of, engine::Row, search::LateWrite,
 };
 
 #[derive(Default)]
@@ -93,7 +93,9 @@ impl Store {
         directory.extend(facts.sources.iter().map(row_of));
         self.write_directory(&directory)?;
 
-        let touched: Vec<_> = blocks.iter().map(|block| (block.key.stream.owner, block.key.day())).collect();
+        let touched = days_of(&blocks);
+        // Before the blocks, since a kill can come between.
+        self.note_changed(touched.iter().copied())?;
         if !blocks.is_empty() {
             self.engine.put(blocks.into_iter().map(Block::into_row).collect())?;
         }
@@ -105,8 +107,10 @@ impl Store {
     }
 
     /// Of two rows with one key, an engine might keep either.
-    fn store_progress(&self, facts: &Facts) -> Result<()> {
+    fn store_progress(&self, facts: &Facts, touched: BTreeSet<(u64, u32)>) -> Result<()> {
         let rows = facts.progress.iter().map(row_of).chain(facts.checkpoints.iter().map(row_of));
+        // Again, since a digest may have been made while the blocks were on their way.
+        let rows = rows.chain(LateWrite::rows(touched));
         let latest: BTreeMap<_, _> = rows.map(|row| (row.key.clone(), row)).collect();
         self.catalog.put_rows(latest.into_values().collect(), false)
     }
@@ -126,6 +130,7 @@ impl Destination for Store {
         if facts.is_reread {
             left_out.known = self.keep_only_lost(&mut blocks, &mut facts)?;
         }
+        let touched = days_of(&blocks);
         if overlaps.is_empty() {
             self.store_blocks(blocks, &facts)?;
         } else {
@@ -137,7 +142,7 @@ impl Destination for Store {
             self.store_blocks(blocks, &facts)?;
             self.store_marks(marks)?;
         }
-        self.store_progress(&facts)?;
+        self.store_progress(&facts, touched)?;
         Ok(left_out)
     }
 
@@ -156,4 +161,9 @@ impl Destination for Store {
     fn secrets(&self) -> Secrets {
         self.intake.secrets
     }
+}
+
+/// The owners and days that blocks belong to.
+fn days_of(blocks: &[Block]) -> BTreeSet<(u64, u32)> {
+    blocks.iter().map(|block| (block.key.stream.owner, block.key.day())).collect()
 }

@@ -94,7 +94,10 @@ impl Store {
     }
 
     pub(super) fn store_marks(&self, marks: Marks) -> Result<()> {
-        self.store_rewritten(marks.blocks, &marks.removal_before)
+        let touched = super::days_of(&marks.blocks);
+        self.note_changed(touched.iter().copied())?;
+        self.store_rewritten(marks.blocks, &marks.removal_before)?;
+        self.note_changed(touched)
     }
 
     fn mark_overlap(&self, overlap: &Overlap, new: &mut [Block], marks: &mut Marks) -> Result<()> {

@@ -18,6 +18,7 @@ use crate::{
     engine::{Entry, Row, Space},
     intake::directory_rows,
     remove::OwnerDays,
+    search::is_digest_key,
     stretches::Hole,
 };
 
@@ -97,6 +98,7 @@ struct Found {
     is_forgotten: BTreeMap<(u64, u32, SourceId), bool>,
     lost: Vec<Listed>,
     forgotten: Vec<Listed>,
+    digests: BTreeMap<Space, Vec<Vec<u8>>>,
 }
 
 impl Check<'_> {
@@ -105,6 +107,11 @@ impl Check<'_> {
         let bodies = engine.bodies(space, &Vec::from_iter(entries.iter().map(|(key, _)| key.clone())))?;
         let blocks: Vec<_> = bodies.par_iter().map(|body| Block::from_body(body.clone()?).ok()).collect();
         for (((key, head), body), block) in entries.into_iter().zip(bodies).zip(blocks) {
+            if is_digest_key(&key) {
+                // It may count what is lost, and can be made again.
+                found.digests.entry(space).or_default().push(key);
+                continue;
+            }
             let Some(listed) = Listed::from_entry((key.clone(), head.clone())) else { continue };
             let Some(block) = block.filter(|block| block.key == listed.key) else {
                 // Otherwise a server has merged it meanwhile.
@@ -141,8 +148,10 @@ impl Check<'_> {
 
     fn finish(mut self) -> Result<()> {
         self.write_directory()?;
-        let (store, Found { lost, forgotten, sources, relisted, .. }) =
+        let (store, Found { lost, forgotten, sources, relisted, digests, .. }) =
             (self.store, mem::take(&mut self.found));
+        digests.into_iter().try_for_each(|(space, keys)| store.engine.delete(space, keys))?;
+        store.outdate_digests()?;
         let rows = (relisted + store.list_sources(&Vec::from_iter(sources))?) as u64;
         if rows > 0 {
             self.report.add(Finding::Relisted { rows });

@@ -74,6 +74,20 @@ impl Matcher {
         spans
     }
 
+    /// The levels that match, if nothing else decides.
+    pub(crate) fn levels(&self) -> Option<Vec<Option<Level>>> {
+        let mut levels = Vec::new();
+        for level in LevelCounts::levels() {
+            let [plain, cause, stack] =
+                [Trace::None, Trace::Cause, Trace::Stack].map(|trace| self.0.verdict(level, trace));
+            if plain != cause || plain != stack {
+                return None;
+            }
+            levels.extend(plain?.then_some(level));
+        }
+        Some(levels)
+    }
+
     /// Whether a block with this summary can be passed over.
     pub(crate) fn rules_out(&self, summary: &Summary) -> bool {
         self.matching(summary).is_some_and(|matching| matching.total() == 0)

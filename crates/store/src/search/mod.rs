@@ -1,6 +1,7 @@
 //! Reading: which records a search means, and pages and counts of them.
 
 mod clues;
+mod digest;
 mod listing;
 mod matcher;
 mod page;
@@ -21,6 +22,11 @@ use std::{
 use foldhash::HashSet;
 use logvane_model::{Notice, Place, Record, RecordId, SourceId, Stream, Time};
 
+pub(crate) use digest::{DigestCache, LateWrite, is_digest_key};
+pub use digest::{
+    DigestRules, Digested, Events, FailedTask, FailureLine, Logged, LoggedEvent, Sample, Series, Thrower,
+    Thrown, Wave, WaveKey,
+};
 pub(crate) use listing::Pass;
 pub use matcher::Matcher;
 pub(crate) use page::Best;

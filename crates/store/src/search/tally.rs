@@ -1,4 +1,4 @@
-//! Counts by stream, level and time. Summaries answer wherever they can; other blocks are opened.
+//! Counts by stream, level and time. Digests and summaries answer wherever they can; other blocks are opened.
 
 use std::{
     collections::BTreeMap,
@@ -6,6 +6,7 @@ use std::{
 };
 
 use logvane_model::{LevelCounts, Notice, Time};
+use rayon::prelude::*;
 
 use super::{
     Search,
@@ -50,8 +51,14 @@ impl Store {
     /// Counts the matching records, in steps of time from 1970 if a step is given.
     /// At most `flume_rows` are read of each stream in the Flume table, newest first.
     pub fn tally(&self, search: &Search, step_millis: Option<i64>, flume_rows: usize) -> Result<Tally> {
-        self.in_passes(search, |pass| {
-            let mut tally = Tally { step_millis: step_millis.unwrap_or(i64::MAX).max(1), ..Tally::default() };
+        let mut past = Tally { step_millis: step_millis.unwrap_or(i64::MAX).max(1), ..Tally::default() };
+        let mut rest = search.clone();
+        let counted = rest.scope.par_iter_mut().map(|scope| self.count_past(scope, search, past.step_millis));
+        for (stream, steps) in counted.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            past.add(stream, steps);
+        }
+        self.in_passes(&rest, |pass| {
+            let mut tally = past.clone();
             for day in pass.days(&search.times) {
                 pass.tally_day(day, &mut tally)?;
             }

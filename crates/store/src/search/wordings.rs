@@ -41,38 +41,55 @@ pub struct Wordings {
     pub notices: Vec<Notice>,
 }
 
+impl Wordings {
+    pub(super) fn add(&mut self, stream: StreamId, level: Option<Level>, wording: Arc<str>, usage: Usage) {
+        let key = ((stream, level), wording);
+        if self.usages.len() < limits::WORDINGS || self.usages.contains_key(&key) {
+            *self.usages.entry(key).or_default() += usage;
+        } else {
+            self.ungrouped += usage.levels.total();
+        }
+    }
+}
+
 impl Store {
     /// Sparklines cover `span`, and a record outside it counts at its nearest end.
     pub fn wordings(&self, search: &Search, span: &Range<Time>, flume_rows: usize) -> Result<Wordings> {
-        let mut all = Wordings::default();
-        let read = |rows: &Rows, selected: &[u32]| wordings_in(rows, selected, span);
-        let visited = self.visit(search, flume_rows, read, |stream, found| {
-            for (level, wording, usage) in found {
-                let key = ((stream, level), wording);
-                if all.usages.len() < limits::WORDINGS || all.usages.contains_key(&key) {
-                    *all.usages.entry(key).or_default() += usage;
-                } else {
-                    all.ungrouped += usage.levels.total();
-                }
-            }
+        let (mut all, mut rest) = (Wordings::default(), search.clone());
+        for scope in &mut rest.scope {
+            self.add_past_wordings(scope, search, span, &mut all)?;
+        }
+        let (start, length) =
+            (span.start.millis() as u64, (span.end.millis() - span.start.millis()).max(1) as u64);
+        let step_millis = length.div_ceil(SPARKLINE_STEPS as u64);
+        let count = |usage: &mut Usage, level, time: u64| {
+            *usage.levels.of_mut(level) += 1;
+            usage.sparkline
+                [((time.saturating_sub(start) / step_millis) as usize).min(SPARKLINE_STEPS - 1)] += 1;
+        };
+        let read = |rows: &Rows, selected: &[u32]| by_wording(rows, selected, count);
+        let visited = self.visit(&rest, flume_rows, read, |stream, found| {
+            found.into_iter().for_each(|(level, wording, usage)| all.add(stream, level, wording, usage));
             ControlFlow::Continue(())
         })?;
         Ok(Wordings { at_least: visited.at_least, notices: visited.notices, ..all })
     }
 }
 
-type Counted = (Option<Level>, Arc<str>, Usage);
+type Counted<T> = (Option<Level>, Arc<str>, T);
 
-fn wordings_in(rows: &Rows, selected: &[u32], span: &Range<Time>) -> Result<Vec<Counted>, Damaged> {
+/// Lets `count` see each row's level and time, with the tally of its wording.
+pub(super) fn by_wording<T: Clone + Default>(
+    rows: &Rows,
+    selected: &[u32],
+    count: impl Fn(&mut T, Option<Level>, u64),
+) -> Result<Vec<Counted<T>>, Damaged> {
     let (sites, shape_of, times) = (rows.sites()?, rows.shape_of()?, rows.times()?);
-    let (start, length) =
-        (span.start.millis() as u64, (span.end.millis() - span.start.millis()).max(1) as u64);
-    let step_millis = length.div_ceil(SPARKLINE_STEPS as u64);
-    let (mut of_shapes, mut of_plain) = (vec![Usage::default(); rows.shapes.len()], HashMap::default());
+    let (mut of_shapes, mut of_plain) = (vec![None; rows.shapes.len()], HashMap::default());
     let mut messages = None;
     for row in selected {
         let shape = shape_of[*row as usize] as usize;
-        let usage: &mut Usage = match rows.shapes[shape].template {
+        let tally: &mut T = match rows.shapes[shape].template {
             PLAIN => {
                 let messages = match &mut messages {
                     Some(messages) => messages,
@@ -80,17 +97,16 @@ fn wordings_in(rows: &Rows, selected: &[u32], span: &Range<Time>) -> Result<Vec<
                 };
                 of_plain.entry((sites[shape].level, wording_of(messages.get(*row)?))).or_default()
             }
-            _ => &mut of_shapes[shape],
+            _ => of_shapes[shape].get_or_insert_default(),
         };
-        *usage.levels.of_mut(sites[shape].level) += 1;
-        let step = times[*row as usize].saturating_sub(start) / step_millis;
-        usage.sparkline[(step as usize).min(SPARKLINE_STEPS - 1)] += 1;
+        count(tally, sites[shape].level, times[*row as usize]);
     }
-    let plain = of_plain.into_iter().map(|((level, wording), usage)| (level, wording.into(), usage));
-    let mut counted: Vec<Counted> = plain.collect();
-    for (shape, usage) in of_shapes.into_iter().enumerate().filter(|(_, usage)| usage.levels.total() > 0) {
+    let plain = of_plain.into_iter().map(|((level, wording), tally)| (level, wording.into(), tally));
+    let mut counted: Vec<Counted<T>> = plain.collect();
+    for (shape, tally) in of_shapes.into_iter().enumerate() {
+        let Some(tally) = tally else { continue };
         let template = &rows.templates()[rows.shapes[shape].template as usize - 1];
-        counted.push((sites[shape].level, template.wording().into(), usage));
+        counted.push((sites[shape].level, template.wording().into(), tally));
     }
     Ok(counted)
 }

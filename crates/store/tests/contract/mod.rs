@@ -1,6 +1,7 @@
 //! What a store must do on every engine.
 
 pub mod cases;
+pub mod digests;
 mod faults;
 pub mod fixtures;
 pub mod frozen;
@@ -30,6 +31,9 @@ macro_rules! contract_tests {
             cases::forgetting_a_source_leaves_the_others,
             cases::a_batch_survives_the_wire_or_is_refused,
             cases::a_later_format_is_refused,
+            digests::answers_from_digests_equal_a_plain_scans,
+            digests::a_digested_past_is_answered_without_its_blocks,
+            digests::a_digest_keeps_no_text_of_what_is_forgotten,
             frozen::rows_of_format_1_read_whole,
             model::lists_counts_and_pages_equal_the_model,
             reading::a_newest_page_lists_little_of_a_long_history,

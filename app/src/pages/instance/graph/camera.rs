@@ -9,8 +9,8 @@ const LARGEST_SCALE: f32 = 2.5;
 const SMALL_SCALE: f32 = 0.25;
 const UNREADABLE_SCALE: f32 = 0.45;
 const READABLE_SCALE: f32 = 0.85;
-/// The least at which a graph that does not fit is opened.
-const OPENING_SCALE: f32 = 0.65;
+/// The least at which a graph that does not fit is opened. A node is then 24 px high, enough to click.
+const OPENING_SCALE: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {

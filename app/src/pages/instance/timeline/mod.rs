@@ -1,13 +1,18 @@
-//! What happened to an instance, newest first: restarts, failed checkpoints and debug switches.
+//! What happened to an instance, newest first, and then to the deploys before it.
 
+mod remark;
 mod restart;
 
 use leptos::prelude::*;
-use logvane_model::{Restart, Time, Timeline};
+use logvane_model::{EarlierDeploy, Restart, Time, Timeline};
 
-use super::Shown;
+use self::remark::Remark;
+use super::{Shown, head};
 use crate::{
+    Address, Page,
+    address::Key,
     frame::refresh_problem,
+    navigation::use_navigation,
     panel::{Mark, MarkKind},
     text::{Lang, use_lang},
     widgets::{Icon, Tone, banner, empty_state, loading, moment},
@@ -16,8 +21,7 @@ use crate::{
 #[derive(Clone, PartialEq)]
 enum Event {
     Restart(Box<Restart>),
-    /// Its class, what happened, and why or by whom.
-    Remark(&'static str, String, String),
+    Remark(Remark),
 }
 
 pub(super) fn timeline(shown: Shown) -> AnyView {
@@ -37,29 +41,30 @@ pub(super) fn timeline(shown: Shown) -> AnyView {
                 (
                     it.recovery_ms,
                     it.followers,
-                    it.is_final,
+                    (it.is_final, it.tries, it.restored, it.other_causes.len()),
                     it.repeat_count(),
                     it.lines_before.last().map(|line| line.time),
                     &it.node
                 )
             ),
         ),
-        Event::Remark(_, what, _) => (*time, what.clone()),
+        Event::Remark(it) => (*time, format!("{} {}", it.what, it.detail)),
     };
-    let draw = move |(time, event): (Time, Event)| {
-        let (class, content) = match event {
-            Event::Restart(it) => ("restart", restart::card(*it, shown)),
-            Event::Remark(class, what, detail) => {
-                (class, view! { <p>{what} <span class="muted">{detail}</span></p> }.into_any())
-            }
-        };
-        view! { <li class=class>{moment(time)} {content}</li> }
+    let draw = move |(time, event): (Time, Event)| match event {
+        Event::Restart(it) => {
+            view! { <li class="restart">{moment(time)} {restart::card(*it, shown)}</li> }.into_any()
+        }
+        Event::Remark(it) => it.view(),
     };
+    let earlier =
+        Memo::new(move |_| polled.value.read().as_ref().map(|it| it.earlier.clone()).unwrap_or_default());
     let unlisted = move || {
-        let (restarts, events) =
-            polled.value.read().as_ref().map(|it| (it.unlisted_restarts, it.unlisted_events))?;
+        let timeline = polled.value.read();
+        let Timeline { unlisted_restarts: restarts, unlisted_events: events, ref notices, .. } =
+            *timeline.as_ref()?;
         let restarts = (restarts > 0).then(|| t.unlisted_restarts(&t.restarts(restarts)));
         let notes = restarts.into_iter().chain((events > 0).then(|| t.unlisted_events(events)));
+        let notes = notes.chain(notices.iter().map(|notice| t.notice(notice)));
         Some(notes.map(|note| banner(Tone::Note, "", note)).collect_view())
     };
     view! {
@@ -69,20 +74,33 @@ pub(super) fn timeline(shown: Shown) -> AnyView {
                 {stand_in}
                 <ol class="timeline"><For each=move || events.get().unwrap_or_default() key children=draw /></ol>
                 {unlisted}
+                {move || earlier.get().into_iter().map(earlier_deploy).collect_view()}
             </div>
         </div>
     }
     .into_any()
 }
 
+fn earlier_deploy(EarlierDeploy { instance, restart_count, milestones }: EarlierDeploy) -> AnyView {
+    let t = use_lang();
+    let to = Address::from(Page::Instance(instance.id.clone())).with(Key::Tab, "timeline");
+    view! {
+        <section class="earlier-deploy">
+            <h2>{t.earlier_deploy()} <a href=use_navigation().href(to)>{head::summary(&instance, restart_count)}</a></h2>
+            <ol class="timeline">{milestones.iter().map(|it| Remark::of_milestone(it, t).view()).collect_view()}</ol>
+        </section>
+    }
+    .into_any()
+}
+
 fn events(timeline: Timeline, t: Lang) -> Vec<(Time, Event)> {
+    let milestones = timeline.milestones.iter().map(|it| Remark::of_milestone(it, t));
+    let checkpoints = timeline.checkpoint_troubles.iter().flat_map(|it| Remark::of_trouble(it, t));
+    let switches = timeline.switches.iter().map(|it| Remark::of_switch(it, t));
+    let remarks = milestones.chain(checkpoints).chain(switches).map(|it| (it.time, Event::Remark(it)));
     let restarts = timeline.restarts.into_iter().map(|it| (it.time, Event::Restart(Box::new(it))));
-    let checkpoints = (timeline.failed_checkpoints.into_iter())
-        .map(|it| (it.time, Event::Remark("checkpoint", t.checkpoint_failed(it.id), it.reason)));
-    let switches = (timeline.switches.iter())
-        .map(|it| (it.time, Event::Remark("switch", t.switch_change(it), t.switched_by(&it.by))));
     let mut events: Vec<(Time, Event)> = Vec::new();
-    for event in restarts.chain(checkpoints).chain(switches) {
+    for event in remarks.chain(restarts) {
         events.insert(events.partition_point(|(time, _)| *time >= event.0), event);
     }
     events

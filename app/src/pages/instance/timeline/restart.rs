@@ -1,4 +1,4 @@
-//! One restart: what failed first and why, what it had just logged, and what it cost.
+//! One outage: what failed first and why, what it had just logged, and what it cost.
 
 use leptos::prelude::*;
 use logvane_model::Restart;
@@ -16,6 +16,8 @@ use crate::{
 pub fn title(restart: &Restart, t: Lang) -> &'static str {
     match restart {
         Restart { lost_task_manager: Some(_), .. } => t.task_manager_lost(),
+        Restart { lost_job_manager: true, tries: 0, .. } => t.job_manager_lost(),
+        Restart { lost_job_manager: true, .. } => t.job_manager_failover(),
         Restart { is_final: true, .. } => t.job_failed(),
         _ => t.restart(),
     }
@@ -23,10 +25,17 @@ pub fn title(restart: &Restart, t: Lang) -> &'static str {
 
 pub(super) fn card(restart: Restart, shown: Shown) -> AnyView {
     let t = use_lang();
-    let checkpoint = restart.checkpoint.map_or_else(
-        || t.none_known().into(),
-        |it| t.checkpoint_before(it.id, &t.duration(restart.time.millis() - it.time.millis())),
-    );
+    let last_good = restart.checkpoint.filter(|it| restart.restored.is_none_or(|restored| restored == it.id));
+    let checkpoint = match (last_good, restart.restored) {
+        (Some(it), _) => t.checkpoint_before(it.id, &t.duration(restart.time.millis() - it.time.millis())),
+        (None, Some(id)) => format!("#{id}"),
+        (None, None) => t.none_known().into(),
+    };
+    let checkpoint_label =
+        if restart.restored.is_some() { t.restored_from() } else { t.last_good_checkpoint() };
+    let tries = (restart.tries > 1).then(|| t.restarts(restart.tries));
+    let has_cause = !restart.failure.headline.is_empty();
+    let also = |headline: &String| view! { <p class="other-cause"><span>{t.also_failed()}</span> {headline.clone()}</p> };
     let recovery = match restart.recovery_ms {
         Some(millis) => t.duration(millis),
         None => if restart.is_final { t.never_recovered() } else { t.not_seen_to_recover() }.into(),
@@ -43,15 +52,16 @@ pub(super) fn card(restart: Restart, shown: Shown) -> AnyView {
     view! {
         <article class="card restart-card">
             <h2>{title(&restart, t)} <code>{restart.lost_task_manager.clone()}</code></h2>
-            {root_cause(&restart.failure)}
+            {has_cause.then(|| root_cause(&restart.failure))}
+            {restart.other_causes.iter().map(also).collect_view()}
             <dl class="facts">
                 {fact(t.failed_first(), first_to_fail(&restart, shown))}
-                {fact(t.last_good_checkpoint(), checkpoint.into_any())}
-                {fact(t.time_to_recover(), recovery.into_any())}
+                {fact(checkpoint_label, checkpoint.into_any())}
+                {fact(t.time_to_recover(), view! { {recovery} <span class="muted">{tries}</span> }.into_any())}
                 {fact(t.followers(), restart.followers.to_string().into_any())}
             </dl>
             {lines(&restart)}
-            {trace_on_request(Signal::stored(restart.failure.causes.clone()))}
+            {has_cause.then(|| trace_on_request(Signal::stored(restart.failure.causes.clone())))}
             {repeats}
         </article>
     }
@@ -61,7 +71,14 @@ pub(super) fn card(restart: Restart, shown: Shown) -> AnyView {
 fn first_to_fail(restart: &Restart, shown: Shown) -> AnyView {
     let t = use_lang();
     let place = Selection::resolve(&shown.graph.read_untracked(), restart.node.as_deref(), None);
-    let Some(name) = place.name().or(restart.chain.as_deref()) else { return t.whole_job().into_any() };
+    let Some(name) = place.name().or(restart.chain.as_deref()) else {
+        return match restart {
+            Restart { lost_job_manager: true, .. } => "JobManager",
+            Restart { lost_task_manager: Some(_), .. } => "TaskManager",
+            _ => t.whole_job(),
+        }
+        .into_any();
+    };
     let subtask = restart.subtask.map(|number| number.to_string());
     let to = Address::from(Page::Instance(shown.id.get_value()))
         .with(Key::Node, place.id().unwrap_or_default())

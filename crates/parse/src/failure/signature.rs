@@ -1,8 +1,7 @@
 //! What makes two exceptions the same problem, and the search that finds its lines.
 
 use logvane_model::{Failure, query::quoted};
-
-use crate::digest;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Frames further out tell who called, which one bug can be reached by in many ways.
 const FRAMES: usize = 3;
@@ -10,7 +9,8 @@ const FRAMES: usize = 3;
 const SEARCHABLE_BYTES: usize = 8;
 
 pub struct Signature {
-    pub id: String,
+    /// The same in every instance and release.
+    pub id: u64,
     pub search: String,
 }
 
@@ -37,8 +37,14 @@ pub fn signature_of(failure: &Failure) -> Signature {
     } else {
         methods.into_iter().map(without_numbering).unzip()
     };
-    let kind = if class.is_empty() { "has:stack".into() } else { format!("exception:{class}") };
-    Signature { id: digest(&[class, &parts.join("\n")]), search: [vec![kind], terms].concat().join(" ") }
+    let has_frames = failure.causes.iter().any(|cause| !cause.frames.is_empty());
+    let kind = match class {
+        "" => "has:stack".into(),
+        _ if has_frames => format!("exception:{class}"),
+        _ => quoted(class),
+    };
+    let id = xxh3_64(format!("{class}\0{}", parts.join("\n")).as_bytes());
+    Signature { id, search: [vec![kind], terms].concat().join(" ") }
 }
 
 /// The compiler numbers lambdas and anonymous classes anew with every change, as in `Job$1.run`.
