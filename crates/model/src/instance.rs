@@ -118,6 +118,9 @@ pub struct Pipeline {
 pub struct InstanceRow {
     pub instance: Instance,
     pub counts: LevelCounts,
+    /// How often its tasks were started again. Only of an instance that runs.
+    #[serde(default)]
+    pub restart_count: usize,
     /// The counts stopped at a limit of the Flume table, so there are more.
     pub at_least: bool,
 }

@@ -225,15 +225,8 @@ impl Fact for RunError {
     }
 }
 
-/// A trace that is too long keeps its start and its end, where the deepest cause is.
 pub fn storable_trace(text: &str) -> String {
-    if text.len() <= limits::TRACE_BYTES {
-        return text.into();
-    }
-    let half = limits::TRACE_BYTES / 2;
-    let (start, end) =
-        (&text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..]);
-    format!("{start}\n\t... {} bytes left out\n{end}", text.len() - start.len() - end.len())
+    logvane_parse::shortened_trace(text, limits::TRACE_BYTES)
 }
 
 /// One thing that is known about a run. Its jobs are the store's links.

@@ -38,6 +38,12 @@ fn deploy_passes_output_and_exit_code_through_and_names_the_cause() {
     let log = folder.messages(&["--instance", "夜间 1", "--node", "0"]);
     assert!(log.contains(&"读取配置".into()) && log.contains(&"no newline".into()), "{log:?}");
 
+    let refusal =
+        "JAR file does not exist: nope.jar\n\nUse the help option (-h or --help) to get help on the command.";
+    flink_script(&folder, &format!("echo '{refusal}'; echo 'WARNING: Unknown module' >&2; exit 1"));
+    let outcome = folder.feed(&["deploy", "--", "flink/bin/flink", "run", "nope.jar"], "");
+    assert!(outcome.err.contains("status: 1: JAR file does not exist: nope.jar"), "{}", outcome.err);
+
     flink_script(&folder, &format!("echo 'Job has been submitted with JobID {JOB}'"));
     folder.out(&["deploy", "--pipeline", "orders", "--", "flink/bin/flink", "run"]);
     let deploy = server.get(&format!("deploys/{JOB}"));

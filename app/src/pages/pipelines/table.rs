@@ -77,7 +77,7 @@ fn group(pipeline: Pipeline) -> AnyView {
     .into_any()
 }
 
-fn row(InstanceRow { instance, counts, at_least }: InstanceRow) -> AnyView {
+fn row(InstanceRow { instance, counts, restart_count, at_least }: InstanceRow) -> AnyView {
     let (t, navigation) = (use_lang(), use_navigation());
     let page = Page::Instance(instance.id.clone());
     let href = navigation.href(page.clone());
@@ -97,7 +97,7 @@ fn row(InstanceRow { instance, counts, at_least }: InstanceRow) -> AnyView {
         <tr class="instance" on:click=open>
             <td><a href=href title=instance.id>{short_id}</a></td>
             <td>{instance.cluster.unwrap_or_else(|| "–".into())}</td>
-            <td>{state}</td>
+            <td>{state} {(restart_count > 0).then(|| view! { <span class="restarts">{t.restarts(restart_count)}</span> })}</td>
             <td>{age(instance.started)}</td>
             {count(t.line_count(), counts.total(), "muted")}
             {count(t.warnings(), counts.warn, "tag warning")}

@@ -39,7 +39,7 @@ crate::declare::operations! {
         answer: |service, caller| {
             let mut counts = Vec::new();
             for sibling in service.instance(caller, &id).await?.siblings {
-                let count = service.timeline(caller, &sibling.id).await?.restart_count();
+                let count = service.restart_count(caller, &sibling.id).await?;
                 counts.push((sibling.id, count));
             }
             Ok(counts)

@@ -125,3 +125,25 @@ fn cause_from(line: &str) -> Option<Cause> {
         real.map_or((class, message), |real| (real, message[real.len()..].trim_start_matches([':', ' '])));
     Some(Cause { class: class.into(), message: message.into(), frames: Vec::new() })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_that_announces_a_list_gets_it_in_the_headline() {
+        let trace =
+            "a.BadException: Validation failed:\n - amount is negative\n - no currency\n\tat a.B.c(B.java:1)";
+        assert_eq!(
+            failure_in(trace).headline,
+            "BadException: Validation failed: amount is negative; no currency"
+        );
+    }
+
+    #[test]
+    fn an_exception_needs_no_frames() {
+        let logged = "cannot price order 7\njava.lang.NullPointerException";
+        assert!(has_exception(logged) && !has_exception("caught java.lang.NullPointerException"));
+        assert_eq!(failure_in(logged).headline, "NullPointerException");
+    }
+}

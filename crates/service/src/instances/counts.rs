@@ -7,6 +7,7 @@ use std::{
 
 use logvane_model::{BUILD_NODE, InstanceCounts, LevelCounts, Owner, Place, Result, Time, limits};
 use logvane_store::{OwnerScope, Search, StreamId, Tally};
+use rayon::prelude::*;
 
 use super::{Placement, Target};
 use crate::{Caller, Core, Right, Service};
@@ -72,12 +73,13 @@ impl Core {
     fn unclaimed(&self, placement: &Placement, times: std::ops::Range<Time>) -> Result<u64> {
         let names: BTreeSet<_> = placement.chains().iter().map(|chain| &chain.name).collect();
         let named_alike = |place: &Place| matches!(place, Place::Task(name) if names.contains(name));
-        let mut scope = Vec::new();
-        for process in
-            BTreeSet::from_iter(placement.directories.iter().flat_map(|directory| &directory.processes))
-        {
-            scope.push(OwnerScope::of(&self.store.directory(&Owner::Process(process.clone()))?, named_alike));
-        }
+        let processes = BTreeSet::from_iter(placement.directories.iter().flat_map(|it| &it.processes));
+        let scope_of = |process: &String| {
+            let directory = self.store.directory(&Owner::Process(process.clone()))?;
+            Ok(directory.places.iter().any(named_alike).then(|| OwnerScope::of(&directory, named_alike)))
+        };
+        let scope = processes.into_par_iter().map(scope_of).collect::<Result<Vec<_>>>()?;
+        let scope = scope.into_iter().flatten().collect();
         Ok(self.store.tally(&Search { times, ..Search::of(scope) }, None, 0)?.total().total())
     }
 }

@@ -3,6 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use logvane_model::{Instance, InstanceRow, Pipeline, PipelineFilter, PipelineList, Result, Time};
+use rayon::prelude::*;
 
 use super::{Entry, Placement};
 use crate::{Caller, Core, Right, Service};
@@ -34,11 +35,11 @@ impl Service {
             let total = groups.len();
             let pipeline = |(name, instances): (_, Vec<_>)| {
                 let total = instances.len();
-                let shown = instances.into_iter().take(filter.instances.unwrap_or(INSTANCES));
+                let shown = instances.into_par_iter().take(filter.instances.unwrap_or(INSTANCES));
                 let rows = shown.map(|(instance, entry)| core.row(instance, entry));
                 Ok(Pipeline { name, instances: rows.collect::<Result<_>>()?, total })
             };
-            let shown = groups.into_iter().take(filter.pipelines.unwrap_or(PIPELINES));
+            let shown = groups.into_par_iter().take(filter.pipelines.unwrap_or(PIPELINES));
             Ok(PipelineList { pipelines: shown.map(pipeline).collect::<Result<_>>()?, total })
         })
         .await
@@ -47,13 +48,16 @@ impl Service {
 
 impl Core {
     fn row(&self, mut instance: Instance, entry: Arc<Entry>) -> Result<InstanceRow> {
-        let tally = self.instance_tally(&Placement::load(&self.store, entry.clone())?)?;
+        let placement = Placement::load(&self.store, entry.clone())?;
+        let tally = self.instance_tally(&placement)?;
+        // A job can crash on every attempt and never log an error.
+        let restart_count = if is_running(&instance) { self.story(&placement)?.restart_count() } else { 0 };
         // Version 0.1 may have noted a later line as the first.
         if entry.seen_jobs.is_empty() {
             instance.started =
                 instance.started.into_iter().chain(tally.times.as_ref().map(|times| times.start)).min();
         }
-        Ok(InstanceRow { instance, counts: tally.total(), at_least: tally.at_least })
+        Ok(InstanceRow { instance, counts: tally.total(), restart_count, at_least: tally.at_least })
     }
 }
 

@@ -194,3 +194,33 @@ async fn no_id_is_one_that_a_url_would_drop() {
     assert_eq!(setup.service.instance(ME, "run..").await.unwrap().instance.jobs, [JOB_A]);
     assert_eq!(setup.service.forget_instance(ME, "run..", false).await.unwrap().records, 1);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn only_the_last_try_of_a_run_counts_also_after_a_job_has_run() {
+    let setup = Setup::watching(&[]).await;
+    let at = |minute: u32, run: &str, message: &str| {
+        let millis = (1_577_959_200_000 + u64::from(minute) * 60_000).to_string();
+        let line = keyed_line(&format!("{run}.0"), "main", message).replace("1577959200000", &millis);
+        line.replace("10:00:00", &format!("10:{minute:02}:00"))
+    };
+    let ran = |run: &str, job: &str| {
+        at(0, run, &format!("Job {job} is submitted."))
+            + &keyed_line(&format!("{run}.1"), "Map (1/1)#0", "a record")
+    };
+    let failed =
+        |minute, run, trace: &str| at(minute, run, &format!("Could not execute application: \n{trace}"));
+    let of_job = TRACE
+        .replace("java.lang.IllegalStateException", "org.apache.flink.runtime.client.JobExecutionException");
+    setup.import(&[
+        ran("threw", JOB_A) + &failed(1, "threw", TRACE),
+        ran("waited", JOB_B) + &failed(9, "waited", &of_job),
+        failed(0, "again", &TRACE.replace("no schema", "no topic")) + &failed(5, "again", TRACE),
+    ]);
+    for (run, outcome) in
+        [("threw", Outcome::Failed), ("waited", Outcome::Succeeded), ("again", Outcome::Failed)]
+    {
+        let deploy = setup.service.deploy(ME, run).await.unwrap();
+        let cause = if outcome == Outcome::Failed { "IllegalStateException: no schema" } else { "" };
+        assert_eq!((deploy.outcome, headline(&deploy)), (outcome, cause), "{run}");
+    }
+}

@@ -97,7 +97,13 @@ pub async fn run(Deploy { run, pipeline, cluster, command, target }: Deploy) -> 
             .next()
             .unwrap_or_default()
             .trim();
-        let last_line = trace.lines().next_back().map_or(String::new(), |line| format!(": {line}"));
+        let output = out.last_text();
+        // Flink's client prints what is wrong with its arguments to standard output, and then this.
+        let refusal = output
+            .split_once("Use the help option (-h or --help)")
+            .and_then(|(before, _)| before.trim().lines().next_back());
+        let last_line =
+            refusal.or(trace.lines().next_back()).map_or(String::new(), |line| format!(": {line}"));
         let cause = if logvane_parse::has_stack(trace) {
             trace.into()
         } else {
