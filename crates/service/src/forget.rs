@@ -1,7 +1,7 @@
 //! Removing an instance or a source for good.
 
 use logvane_model::{Error, Forgotten, Owner, Result, SourceId, Time};
-use logvane_store::{FactKey, Link, Milestone, MilestoneKind, Search, Source};
+use logvane_store::{Boundary, BoundaryKind, FactKey, Link, Search, Source};
 
 use crate::{
     Caller, Core, Right, Service,
@@ -76,7 +76,7 @@ impl Core {
         for deployed in &entry.deployed {
             let watched = entry.seen_jobs.iter().find(|job| job.id == deployed.job);
             if watched.is_none_or(|job| job.state.is_final() || self.clusters.job_page(job).is_none()) {
-                self.forget_milestones(deployed)?;
+                self.forget_boundaries(deployed)?;
                 watched.map(|job| self.forget_watched(job, deployed.is_alone)).transpose()?;
             }
         }
@@ -88,19 +88,19 @@ impl Core {
         self.forget_switches(entry)
     }
 
-    fn forget_milestones(&self, deployed: &Deployed) -> Result<()> {
+    fn forget_boundaries(&self, deployed: &Deployed) -> Result<()> {
         // Those of an only deployment go with its owners, in one pass over the links for all that expire.
         if deployed.is_alone {
             return Ok(());
         }
-        let mark = Link::Milestone(Milestone {
+        let mark = Link::Boundary(Boundary {
             job: deployed.job.clone(),
             cluster: deployed.cluster.clone(),
             time: deployed.started.unwrap_or(deployed.span.start),
-            kind: MilestoneKind::Forgotten { had_job_id: deployed.id_time.is_none() },
+            kind: BoundaryKind::Forgotten { had_job_id: deployed.id_time.is_none() },
         });
         self.store.catalog().put(&mark)?;
-        let is_its = |link: &Link| *link != mark && matches!(link, Link::Milestone(it) if deployed.has(it));
+        let is_its = |link: &Link| *link != mark && matches!(link, Link::Boundary(it) if deployed.has(it));
         self.store.catalog().remove(&FactKey::ALL, is_its)?;
         Ok(())
     }

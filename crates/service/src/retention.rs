@@ -8,7 +8,7 @@ use std::{
 
 use logvane_model::{HeldBack, Owner, Result, StoreWarnings, Time};
 use logvane_store::{
-    FactKey, Link, Milestone, MilestoneKind, Source, Store,
+    Boundary, BoundaryKind, FactKey, Link, Source, Store,
     engine::{Disk, DiskLimit},
 };
 
@@ -217,8 +217,8 @@ impl Core {
         thinned.retain(|owner| index.sharing(owner).next().is_none());
         let has_instance = HashSet::<&String>::from_iter(index.entries().flat_map(|entry| &entry.jobs));
         let is_spent = |link: &Link| match link {
-            Link::Milestone(Milestone { job, time, kind, .. }) if *time < cutoff => {
-                *kind == MilestoneKind::Forgotten { had_job_id: false } || !has_instance.contains(job)
+            Link::Boundary(Boundary { job, time, kind, .. }) if *time < cutoff => {
+                *kind == BoundaryKind::Forgotten { had_job_id: false } || !has_instance.contains(job)
             }
             _ => false,
         };

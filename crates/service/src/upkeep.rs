@@ -85,7 +85,7 @@ impl Core {
             for span in spans {
                 let scope = whole.clone().within(span);
                 self.store.make_digests(&scope, rules, &cancel)?;
-                self.store.note_older_milestones(owner, &scope)?;
+                self.store.note_older_boundaries(owner, &scope)?;
             }
             Ok(())
         })

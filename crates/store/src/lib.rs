@@ -27,8 +27,8 @@ pub use arrival::Arrival;
 pub use batch::Batch;
 pub use block::{BlockBuilder, Rows, StreamId};
 pub use catalog::{
-    Bookmark, CarriedLine, CarriedText, Catalog, Directory, Fact, FactKey, FileCheckpoint, FileLabels,
-    Framing, KnownOwner, Link, Milestone, MilestoneKind, OpenRecord, Pin, Point, Progress, Source,
+    Bookmark, Boundary, BoundaryKind, CarriedLine, CarriedText, Catalog, Directory, Fact, FactKey,
+    FileCheckpoint, FileLabels, Framing, KnownOwner, Link, OpenRecord, Pin, Point, Progress, Source,
     SourceKind,
 };
 pub use engine::Engine;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use logvane_flink::Plan;
 use logvane_model::{JobState, Result, Time};
-use logvane_store::{Milestone, Store};
+use logvane_store::{Boundary, Store};
 
 use super::history::Deployment;
 use crate::facts::{JobPlan, JobSettings, Opening, start_key};
@@ -32,10 +32,10 @@ pub struct Deployed {
 }
 
 impl Deployed {
-    pub fn has(&self, milestone: &Milestone) -> bool {
-        milestone.job == self.job
-            && (self.is_alone || self.span.contains(&milestone.time))
-            && (!self.is_shared || milestone.cluster == self.cluster)
+    pub fn has(&self, boundary: &Boundary) -> bool {
+        boundary.job == self.job
+            && (self.is_alone || self.span.contains(&boundary.time))
+            && (!self.is_shared || boundary.cluster == self.cluster)
     }
 
     /// The id of its instance, unless that has a run.

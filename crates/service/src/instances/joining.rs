@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use logvane_model::{Owner, Time, is_dot_segment};
 use logvane_parse::LaunchStep;
-use logvane_store::{KnownOwner, Link, MilestoneKind};
+use logvane_store::{BoundaryKind, KnownOwner, Link};
 
 use super::{
     Entry,
@@ -152,13 +152,13 @@ impl Facts {
                 self.jobs.entry(job).or_default().offers.push(time)
             }
             Link::RunAlias { .. } | Link::Launch { .. } => {}
-            Link::Milestone(mut milestone) => {
-                if let MilestoneKind::Offered { run } | MilestoneKind::Recovered { run: Some(run) } =
-                    &mut milestone.kind
+            Link::Boundary(mut boundary) => {
+                if let BoundaryKind::Offered { run } | BoundaryKind::Recovered { run: Some(run) } =
+                    &mut boundary.kind
                 {
                     self.resolve_alias(run);
                 }
-                self.jobs.entry(milestone.job.clone()).or_default().milestones.push(milestone);
+                self.jobs.entry(boundary.job.clone()).or_default().boundaries.push(boundary);
             }
             Link::GraphJob { graph, job } => _ = self.jobs.entry(job).or_default().graphs.insert(graph),
             Link::JobName { job, name } => self.jobs.entry(job).or_default().name = Some(name),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use logvane_model::{Owner, Time};
-use logvane_store::Milestone;
+use logvane_store::Boundary;
 
 use super::{
     Deployed, Entry, WatchedJob,
@@ -19,7 +19,7 @@ pub struct Job {
     pub clusters: BTreeMap<String, Vec<SeenJob>>,
     pub runs: BTreeSet<String>,
     pub graphs: BTreeSet<String>,
-    pub milestones: Vec<Milestone>,
+    pub boundaries: Vec<Boundary>,
     /// When a `main()` that names no run handed it to Flink.
     pub offers: Vec<Time>,
 }
@@ -128,14 +128,14 @@ impl Sharing<'_> {
     }
 
     fn history_of(&self, part: &Part<'_>) -> History {
-        let is_own = |it: &&Milestone| !part.is_shared || it.cluster.as_ref() == part.cluster;
+        let is_own = |it: &&Boundary| !part.is_shared || it.cluster.as_ref() == part.cluster;
         let first_heard = |run: &&String| {
             let logged = self.first_logged.get(&Owner::Run(String::clone(run))).copied();
             let registered = self.runs.get(*run).and_then(|entry| entry.started);
             (String::clone(run), logged.into_iter().chain(registered).min())
         };
         History {
-            milestones: part.job.milestones.iter().filter(is_own).cloned().collect(),
+            boundaries: part.job.boundaries.iter().filter(is_own).cloned().collect(),
             offers: if part.has_bare_lines() { part.job.offers.clone() } else { Vec::new() },
             sightings: part.sightings().to_vec(),
             runs: part.runs.iter().map(first_heard).collect(),

@@ -350,7 +350,7 @@ async fn what_version_0_1_stored_stays_the_first_deployments() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn milestones_can_be_noted_for_lines_that_are_already_stored() {
+async fn boundaries_can_be_noted_for_lines_that_are_already_stored() {
     let setup = Setup::watching(&[]).await;
     setup.import(&[said(FIRST_START + 5, "old"), said(SECOND_START + 5, "new")]);
     let (owner, message) = (
@@ -358,7 +358,7 @@ async fn milestones_can_be_noted_for_lines_that_are_already_stored() {
         format!("Submitting job 'orders' ({JOB_A})."),
     );
     for start in [FIRST_START, SECOND_START, SECOND_START] {
-        setup.store.note_milestone(&owner, Time::from_millis(start), DISPATCHER, &message).unwrap();
+        setup.store.note_boundary(&owner, Time::from_millis(start), DISPATCHER, &message).unwrap();
     }
     assert_eq!(setup.instance_ids().await, [JOB_A.into(), second_id()]);
     assert_eq!(setup.lines(&second_id(), "").await, ["new"]);

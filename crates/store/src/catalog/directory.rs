@@ -7,7 +7,7 @@ use logvane_model::{Owner, Place, Time};
 use logvane_parse::LaunchStep;
 use serde::{Deserialize, Serialize};
 
-use super::{Fact, FactKey, Milestone};
+use super::{Boundary, Fact, FactKey};
 
 /// An owner that has records.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,7 +124,7 @@ pub enum Link {
         time: Time,
         step: LaunchStep,
     },
-    Milestone(Milestone),
+    Boundary(Boundary),
 }
 
 impl Fact for Link {
@@ -147,7 +147,7 @@ impl Link {
             Self::GraphJob { graph, .. } => Owner::Graph(graph),
             Self::JobName { job, .. } => Owner::Job { id: job, cluster: None },
             Self::Launch { process, .. } => Owner::Process(process),
-            Self::Milestone(Milestone { job, cluster, .. }) => {
+            Self::Boundary(Boundary { job, cluster, .. }) => {
                 Owner::Job { id: job, cluster: cluster.as_deref() }
             }
         }
@@ -156,7 +156,7 @@ impl Link {
     pub(crate) fn starts_from(&self, owner: &Owner) -> bool {
         match (owner, self.owner()) {
             // The same job id on another cluster has its own.
-            (_, own) if matches!(self, Self::Milestone(_)) => own.into_owned() == *owner,
+            (_, own) if matches!(self, Self::Boundary(_)) => own.into_owned() == *owner,
             (Owner::Run(id), Owner::Run(own))
             | (Owner::Graph(id), Owner::Graph(own))
             | (Owner::Job { id, .. }, Owner::Job { id: own, .. })

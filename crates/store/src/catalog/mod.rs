@@ -1,9 +1,9 @@
 //! Small facts beside the blocks: one row for each, written blindly and never read to be changed.
 
+mod boundaries;
 mod directory;
 mod files;
 mod first_times;
-mod milestones;
 mod notes;
 mod process_day;
 mod sources;
@@ -16,11 +16,11 @@ use std::sync::{
 use logvane_parse::{Secrets, secrets::mask_json};
 use serde::{Serialize, de::DeserializeOwned};
 
+pub use boundaries::{Boundary, BoundaryKind};
 pub(crate) use directory::{DayOwner, Detail, OwnerDetail, ProcessOwner};
 pub use directory::{Directory, KnownOwner, Link};
 pub use files::{Bookmark, CarriedLine, CarriedText, FileCheckpoint, FileLabels, Framing, OpenRecord, Point};
 pub(crate) use first_times::FirstTimes;
-pub use milestones::{Milestone, MilestoneKind};
 pub(crate) use notes::Notes;
 pub(crate) use process_day::ProcessDay;
 pub use sources::{Pin, Progress, Source, SourceKind};

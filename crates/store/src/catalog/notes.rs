@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use logvane_model::{Owner, Place, Time};
 use logvane_parse::{Claim, Event, JAR_LAYOUT, LaunchStep};
 
-use super::{Detail, Link, OwnerDetail, milestones::Line};
+use super::{Detail, Link, OwnerDetail, boundaries::Line};
 use crate::block::hash_of;
 
 /// A task follows its slot at once, and one that finds its slot tells for its whole execution graph.

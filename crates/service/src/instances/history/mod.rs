@@ -8,7 +8,7 @@ mod starts;
 use std::ops::Range;
 
 use logvane_model::{JobState, Time};
-use logvane_store::{Milestone, MilestoneKind};
+use logvane_store::{Boundary, BoundaryKind};
 
 pub use self::starts::{Start, differ_by_zone, follows};
 use crate::facts::{Opening, SeenJob};
@@ -21,7 +21,7 @@ const SKEW_MILLIS: i64 = 60_000;
 /// What is known of a job id on a cluster.
 #[derive(Default)]
 pub struct History {
-    pub milestones: Vec<Milestone>,
+    pub boundaries: Vec<Boundary>,
     /// When a `main()` that names no run handed the job to Flink.
     pub offers: Vec<Time>,
     pub sightings: Vec<SeenJob>,
@@ -86,7 +86,7 @@ impl Deployment {
 impl History {
     /// Oldest first, and never none.
     pub fn deployments(&mut self) -> Vec<Deployment> {
-        self.milestones.sort_by_key(|milestone| milestone.time);
+        self.boundaries.sort_by_key(|boundary| boundary.time);
         let mut deployments = self.cut_at_submissions();
         self.begin_at_offers(&mut deployments);
         deployments[0].from = Time::MIN;
@@ -105,8 +105,8 @@ impl History {
     fn cut_at_submissions(&self) -> Vec<Deployment> {
         let starts = self.starts();
         let mut marks = Vec::new();
-        for Milestone { time, kind, .. } in &self.milestones {
-            if let MilestoneKind::Forgotten { had_job_id } = *kind {
+        for Boundary { time, kind, .. } in &self.boundaries {
+            if let BoundaryKind::Forgotten { had_job_id } = *kind {
                 marks.push(Forgotten { time: *time, had_job_id });
             }
         }
@@ -146,7 +146,7 @@ impl History {
 
     /// A job's first lines come from `main()`, a moment before the dispatcher takes it.
     fn begin_at_offers(&self, deployments: &mut [Deployment]) {
-        let by_runs = self.milestones.iter().filter(|it| matches!(it.kind, MilestoneKind::Offered { .. }));
+        let by_runs = self.boundaries.iter().filter(|it| matches!(it.kind, BoundaryKind::Offered { .. }));
         let mut offers = Vec::from_iter(self.offers.iter().copied().chain(by_runs.map(|it| it.time)));
         offers.sort_unstable();
         for at in 1..deployments.len() {
@@ -164,16 +164,16 @@ impl History {
     }
 
     fn ends(&self) -> impl Iterator<Item = (JobState, Time)> {
-        self.milestones.iter().filter_map(|milestone| match milestone.kind {
-            MilestoneKind::Ended(state) => Some((state, milestone.time)),
+        self.boundaries.iter().filter_map(|boundary| match boundary.kind {
+            BoundaryKind::Ended(state) => Some((state, boundary.time)),
             _ => None,
         })
     }
 
     fn has_end_in(&self, times: Range<Time>) -> bool {
-        let from = self.milestones.partition_point(|milestone| milestone.time < times.start);
-        let mut within = self.milestones[from..].iter().take_while(|milestone| milestone.time < times.end);
-        within.any(|milestone| matches!(milestone.kind, MilestoneKind::Ended(_)))
+        let from = self.boundaries.partition_point(|boundary| boundary.time < times.start);
+        let mut within = self.boundaries[from..].iter().take_while(|boundary| boundary.time < times.end);
+        within.any(|boundary| matches!(boundary.kind, BoundaryKind::Ended(_)))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use logvane_model::Time;
-use logvane_store::{Milestone, MilestoneKind};
+use logvane_store::{Boundary, BoundaryKind};
 
 use super::{Deployment, History, holder_of};
 
@@ -16,9 +16,9 @@ impl History {
         let first_heard = self.runs.iter().map(|(run, time)| (run.as_str(), time.unwrap_or(Time::MIN)));
         let mut unplaced = Unplaced::from_iter(first_heard);
         let mut offers = Vec::new();
-        for Milestone { time, kind, .. } in &self.milestones {
+        for Boundary { time, kind, .. } in &self.boundaries {
             match kind {
-                MilestoneKind::Offered { run } if unplaced.contains_key(&**run) => {
+                BoundaryKind::Offered { run } if unplaced.contains_key(&**run) => {
                     offers.push((&**run, *time))
                 }
                 _ => {}
@@ -34,8 +34,8 @@ impl History {
         }
         remove_placed(&mut unplaced, deployments);
 
-        for Milestone { time, kind, .. } in &self.milestones {
-            if let MilestoneKind::Recovered { run: Some(run) } = kind
+        for Boundary { time, kind, .. } in &self.boundaries {
+            if let BoundaryKind::Recovered { run: Some(run) } = kind
                 && is_made_up(run)
                 && unplaced.remove(&**run).is_some()
             {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use logvane_model::Time;
-use logvane_store::{Milestone, MilestoneKind};
+use logvane_store::{Boundary, BoundaryKind};
 
 use super::History;
 use crate::facts::{Opening, SeenJob};
@@ -58,10 +58,10 @@ impl History {
 
     fn logged_starts(&self) -> Vec<Start> {
         let mut starts = Vec::<Start>::new();
-        for Milestone { time, kind, .. } in &self.milestones {
+        for Boundary { time, kind, .. } in &self.boundaries {
             let (opening, name) = match kind {
-                MilestoneKind::Submitted { name } => (Opening::Submitted, name.clone()),
-                MilestoneKind::Recovered { .. } => (Opening::Recovered, None),
+                BoundaryKind::Submitted { name } => (Opening::Submitted, name.clone()),
+                BoundaryKind::Recovered { .. } => (Opening::Recovered, None),
                 _ => continue,
             };
             // One line can come by two routes, and a recovery has several.
@@ -70,7 +70,7 @@ impl History {
                     && *time < last.time.plus_millis(SAME_MOMENT_MILLIS)
                     && !self.has_end_in(last.time..*time)
             };
-            let is_of_main = matches!(kind, MilestoneKind::Recovered { run: Some(_) });
+            let is_of_main = matches!(kind, BoundaryKind::Recovered { run: Some(_) });
             let echoes = |last: &Start| is_of_main && last.opening == opening && follows(last.time, *time);
             if !starts.last().is_some_and(|last| is_repeat(last) || echoes(last)) {
                 starts.push(Start { time: *time, opening, is_logged: true, name, seen: None });

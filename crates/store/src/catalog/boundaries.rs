@@ -7,20 +7,20 @@ use serde::{Deserialize, Serialize};
 use super::{Fact, Link};
 use crate::{LoggedEvent, OwnerScope, Result, Store};
 
-/// Every line that is a milestone starts with one of these, and few others do.
+/// Every line that is a boundary starts with one of these, and few others do.
 const STARTS: [&str; 4] = ["Job ", "Submitting job ", "Recovered ", "Successfully submitted job "];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Milestone {
+pub struct Boundary {
     pub job: String,
     /// Only the jar names one.
     pub cluster: Option<String>,
     pub time: Time,
-    pub kind: MilestoneKind,
+    pub kind: BoundaryKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum MilestoneKind {
+pub enum BoundaryKind {
     /// This run's `main()` handed the job to Flink, which may still refuse it.
     Offered { run: String },
     /// Flink took a new submission.
@@ -33,7 +33,7 @@ pub enum MilestoneKind {
     Forgotten { had_job_id: bool },
 }
 
-/// One record, as far as a milestone depends on it.
+/// One record, as far as a boundary depends on it.
 pub(super) struct Line<'a> {
     pub owner: Owner<&'a str>,
     /// Empty if not known.
@@ -46,46 +46,46 @@ pub(super) struct Line<'a> {
 impl Line<'_> {
     /// None for nearly every line.
     pub fn links(&self) -> Vec<Link> {
-        let Some(milestone) = self.milestone() else { return Vec::new() };
+        let Some(boundary) = self.boundary() else { return Vec::new() };
         let mut links = Vec::new();
-        if let MilestoneKind::Recovered { run: Some(run) } = &milestone.kind {
-            links.push(Link::RunJob { run: run.clone(), job: milestone.job.clone() });
+        if let BoundaryKind::Recovered { run: Some(run) } = &boundary.kind {
+            links.push(Link::RunJob { run: run.clone(), job: boundary.job.clone() });
         }
-        links.push(Link::Milestone(milestone));
+        links.push(Link::Boundary(boundary));
         links
     }
 
-    fn milestone(&self) -> Option<Milestone> {
+    fn boundary(&self) -> Option<Boundary> {
         let Self { owner, time, logger, message, .. } = *self;
         if !STARTS.iter().any(|start| message.starts_with(start)) {
             return None;
         }
         let (job, name) = job_named_in(logger, message)?;
         let kind = match (Lifecycle::of(logger, message), owner) {
-            (Some(Lifecycle::Submitted), _) => MilestoneKind::Submitted { name: name.map(Into::into) },
-            (Some(Lifecycle::Recovered), _) => MilestoneKind::Recovered { run: None },
+            (Some(Lifecycle::Submitted), _) => BoundaryKind::Submitted { name: name.map(Into::into) },
+            (Some(Lifecycle::Recovered), _) => BoundaryKind::Recovered { run: None },
             (Some(Lifecycle::State(state)), _) if state.is_final() || state == JobState::Suspended => {
-                MilestoneKind::Ended(state)
+                BoundaryKind::Ended(state)
             }
             (None, Owner::Run(run)) if message.trim_end().ends_with(" recovered successfully.") => {
-                MilestoneKind::Recovered { run: Some(run.into()) }
+                BoundaryKind::Recovered { run: Some(run.into()) }
             }
             (None, Owner::Run(run))
                 if matches!(LaunchStep::of(logger, message)?, LaunchStep::Submitted { .. }) =>
             {
-                MilestoneKind::Offered { run: run.into() }
+                BoundaryKind::Offered { run: run.into() }
             }
             _ => return None,
         };
         let cluster = (!self.cluster.is_empty()).then(|| self.cluster.into());
-        Some(Milestone { job: job.into(), cluster, time, kind })
+        Some(Boundary { job: job.into(), cluster, time, kind })
     }
 }
 
 impl Store {
     /// Notes a job's submissions, recoveries and ends from its blocks, since version 0.1 and its collectors
     /// noted none.
-    pub fn note_older_milestones(&self, owner: &Owner, scope: &OwnerScope) -> Result<()> {
+    pub fn note_older_boundaries(&self, owner: &Owner, scope: &OwnerScope) -> Result<()> {
         if !matches!(owner, Owner::Job { .. }) {
             return Ok(());
         }
@@ -96,14 +96,14 @@ impl Store {
                 _ => false,
             };
             if may_be_one && let Some(line) = self.record(logged.stream, logged.id())? {
-                self.note_milestone(owner, line.time, &line.logger.unwrap_or_default(), &line.message)?;
+                self.note_boundary(owner, line.time, &line.logger.unwrap_or_default(), &line.message)?;
             }
         }
         Ok(())
     }
 
     /// Any other line costs next to nothing, and one that is known writes nothing.
-    pub fn note_milestone(&self, owner: &Owner, time: Time, logger: &str, message: &str) -> Result<()> {
+    pub fn note_boundary(&self, owner: &Owner, time: Time, logger: &str, message: &str) -> Result<()> {
         let (owner, cluster) = match owner {
             Owner::Run(run) => (Owner::Run(run.as_str()), None),
             Owner::Job { id, cluster } => (Owner::Job { id: id.as_str(), cluster: None }, cluster.as_deref()),
