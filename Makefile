@@ -46,10 +46,11 @@ test: tools check lint ## Everything, on real services and in Chromium
 	$(STACK) run --without-flink $(CARGO) test --workspace --locked --test real_services
 	$(CARGO) test --workspace --locked --test faults
 
-trials: tools ## Kill servers 50 times under load, fill a disk, and submit 200 jobs with the jar
+trials: tools ## Kill servers 50 times under load, fill a disk, submit 200 jobs with the jar, and play outages on Flink
 	SOAK_KILLS=50 $(CARGO) test --workspace --locked --test faults -- --nocapture
 	unshare --map-root-user --mount $(CARGO) test --workspace --locked --test full_disk
 	$(STACK) soak
+	$(STACK) run --without-flink npm --prefix end2end run trials
 
 bench: tools ## Measure speed and size beside Flume, VictoriaLogs and Flink's own UI
 	$(CARGO) bench --locked --bench bench

@@ -29,6 +29,7 @@ export default defineConfig({
   projects: [
     { name: "standalone", testDir: "tests/standalone" },
     { name: "stack", testDir: "tests/stack" },
+    { name: "trials", testDir: "trials" },
     { name: "bench", testDir: "bench" },
     { name: "screenshots", testDir: "screenshots" },
   ],
