@@ -67,9 +67,11 @@ translations! {
     last_lines: "Its last lines", "最后的日志";
     no_lines_before: "No lines from there had arrived.", "没有收到此前的日志。";
     earlier_lines: "Read on in the log", "在日志中继续查看";
-    repeats(restarts: &str): "{restarts} before this with the same cause", "此前因相同原因{restarts}";
+    one_outage: "1 outage", "中断 1 次";
+    many_outages(count: usize): "{count} outages", "中断 {count} 次";
+    repeats(outages: &str): "{outages} before this with the same cause", "此前因相同原因{outages}";
     unlisted_times(count: usize): "and {count} earlier", "以及更早的 {count} 次";
-    unlisted_restarts(restarts: &str): "Not listed: {restarts} with other causes, all older than these.", "更早还因其他原因{restarts}，未列出。";
+    unlisted_outages(outages: &str): "Not listed: {outages} with other causes, all older than these.", "更早还因其他原因{outages}，未列出。";
     unlisted_events(count: usize): "Older events not listed: {count}", "另有 {count} 条更早的事件未列出";
     checkpoint_failed(id: u64): "Checkpoint #{id} failed", "检查点 #{id} 失败";
     switched_on(level: &str, place: &str): "{level} switched on: {place}", "开启 {level}：{place}";
@@ -89,6 +91,10 @@ translations! {
 impl super::Lang {
     pub(crate) fn restarts(self, count: usize) -> String {
         if count == 1 { self.one_restart().into() } else { self.many_restarts(count) }
+    }
+
+    pub(crate) fn outages(self, count: usize) -> String {
+        if count == 1 { self.one_outage().into() } else { self.many_outages(count) }
     }
 
     pub(crate) fn failed_tasks(self, count: u64) -> String {

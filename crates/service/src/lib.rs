@@ -1,6 +1,6 @@
 //! What users can do, as methods on one handle.
 //!
-//! Pages, API routes and commands are thin doors to [`Service`]. Every method takes its [`Caller`]
+//! Pages, API routes and commands all end in [`Service`]. Every method takes its [`Caller`]
 //! and checks that caller's rights. The crate depends on all the others under `crates/`, and knows
 //! neither HTTP nor Leptos.
 

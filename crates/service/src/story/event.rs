@@ -6,6 +6,9 @@ use logvane_model::{GoodCheckpoint, JobState, RecordId, Rescaling, Time};
 use logvane_parse::{Blame, TaskStep};
 use logvane_store::{FailedTask, StreamId};
 
+/// Logs and REST date one happening this closely, and tasks that fail together do.
+pub const SAME_HAPPENING_MILLIS: i64 = 10_000;
+
 #[derive(Clone, Debug)]
 pub struct Event {
     pub time: Time,

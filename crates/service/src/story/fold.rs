@@ -1,20 +1,18 @@
 //! Folds one job's events into its story. It is a pure function of them.
 
-use std::{collections::HashSet, ops::Range};
+use std::ops::Range;
 
-use logvane_model::{
-    CheckpointTrouble, FailedCheckpoint, GoodCheckpoint, JobState, Milestone, MilestoneKind, Rescaling, Time,
-};
+use logvane_model::{FailedCheckpoint, GoodCheckpoint, JobState, Milestone, MilestoneKind, Time};
 use logvane_parse::{Blame, TaskStep};
 
 use super::{
-    event::{Event, Reporter, What},
+    checkpoints::Checkpoints,
+    event::{Event, Reporter, SAME_HAPPENING_MILLIS, What},
     failures::{ECHO_MILLIS, Failures, JobFailure, Reported},
+    milestones::Milestones,
     start::Start,
 };
 
-/// Logs and REST date one happening this closely, and tasks that fail together do.
-const SAME_HAPPENING_MILLIS: i64 = 10_000;
 /// A TaskManager notices a loss within this time, which is over twice Flink's heartbeat timeout.
 const STRAGGLER_MILLIS: i64 = 120_000;
 
@@ -24,8 +22,7 @@ pub struct JobStory {
     pub failures: Vec<JobFailure>,
     pub outages: Vec<Outage>,
     pub milestones: Vec<Milestone>,
-    pub failed_checkpoints: Vec<FailedCheckpoint>,
-    pub checkpoint_troubles: Vec<CheckpointTrouble>,
+    pub checkpoints: Checkpoints,
 }
 
 /// From a failure until every task ran again. Failures are named by their place in the story's list.
@@ -56,27 +53,26 @@ pub fn fold(mut events: Vec<Event>) -> JobStory {
     let mut fold = Fold::default();
     events.into_iter().for_each(|event| fold.take(event));
     fold.end_start(fold.start.likely_done());
-    JobStory { failures: fold.failures.all, ..fold.story }
+    JobStory { failures: fold.failures.all, milestones: fold.milestones.0, ..fold.story }
 }
 
 #[derive(Default)]
 struct Fold {
     story: JobStory,
     failures: Failures,
+    milestones: Milestones,
     /// The last outage is not over.
     is_down: bool,
     start: Start,
     last_start: Option<Range<Time>>,
     has_run: bool,
-    last_checkpoint: Option<GoodCheckpoint>,
-    failed_ids: HashSet<u64>,
     savepoint_id: Option<u64>,
 }
 
 impl Fold {
     fn take(&mut self, Event { time, what }: Event) {
         match what {
-            What::Submitted => self.note_once(time, MilestoneKind::Submitted),
+            What::Submitted => self.milestones.note_once(time, MilestoneKind::Submitted),
             What::Failover => self.failover(time),
             What::State(JobState::Running) => {
                 self.failures.note_restart();
@@ -95,15 +91,16 @@ impl Fold {
                 self.checkpoint_failed(FailedCheckpoint { id, time, reason })
             }
             What::SavepointBegun(id) => self.savepoint_id = Some(id),
-            What::Savepoint { path } => self.savepoint(time, Some(path)),
+            What::Savepoint { path } => self.milestones.note_savepoint(time, Some(path)),
             What::Restored { checkpoint, is_savepoint, path } => {
                 if let Some(outage) = self.open_outage() {
                     outage.restored = Some(checkpoint);
                 } else if !self.has_run {
-                    self.note_once(time, MilestoneKind::Restored { checkpoint, is_savepoint, path });
+                    self.milestones
+                        .note_once(time, MilestoneKind::Restored { checkpoint, is_savepoint, path });
                 }
             }
-            What::Rescaled(rescaling) => self.rescaled(time, rescaling),
+            What::Rescaled(rescaling) => self.milestones.note_rescaling(time, rescaling),
             What::TaskManagerLost(id) => {
                 if let Some(outage) = self.open_outage() {
                     outage.lost_task_manager.get_or_insert(id);
@@ -138,7 +135,7 @@ impl Fold {
             outage.recovered = Some(time);
         }
         if !self.has_run {
-            self.story.milestones.push(Milestone { time, what: MilestoneKind::Running });
+            self.milestones.note_once(time, MilestoneKind::Running);
         }
         (self.is_down, self.has_run) = (false, true);
     }
@@ -186,7 +183,7 @@ impl Fold {
             let start_before = self.start.since.map(|since| since..time).or(self.last_start.clone());
             self.story.outages.push(Outage {
                 time,
-                checkpoint: self.last_checkpoint,
+                checkpoint: self.story.checkpoints.last_good,
                 start_before,
                 ..Outage::default()
             });
@@ -252,83 +249,21 @@ impl Fold {
         if let Some(outage) = self.open_outage() {
             outage.ended_job = state == JobState::Failed;
         }
-        self.note_once(time, MilestoneKind::Ended(state));
+        self.milestones.note_once(time, MilestoneKind::Ended(state));
     }
 
     fn checkpoint_completed(&mut self, checkpoint: GoodCheckpoint) {
         if self.savepoint_id.take_if(|id| *id == checkpoint.id).is_some() {
-            self.savepoint(checkpoint.time, None);
+            self.milestones.note_savepoint(checkpoint.time, None);
         }
-        if let Some(trouble) =
-            self.story.checkpoint_troubles.last_mut().filter(|it| it.last.id < checkpoint.id)
-        {
-            trouble.recovered.get_or_insert(checkpoint);
-        }
-        self.last_checkpoint = Some(checkpoint);
+        self.story.checkpoints.note_completed(checkpoint);
     }
 
     fn checkpoint_failed(&mut self, checkpoint: FailedCheckpoint) {
-        if !self.failed_ids.insert(checkpoint.id) {
-            return;
-        }
-        self.story.failed_checkpoints.push(checkpoint.clone());
         // A stop takes the checkpoint that is under way with it.
-        let is_in_wake = |outage: &mut Outage| {
-            (outage.last_stop.plus_millis(1)..outage.last_stop.plus_millis(ECHO_MILLIS))
-                .contains(&checkpoint.time)
-        };
-        if self.open_outage().is_some_and(is_in_wake) {
-            return;
-        }
-        match self.story.checkpoint_troubles.last_mut().filter(|trouble| trouble.recovered.is_none()) {
-            Some(trouble) => (trouble.last, trouble.count) = (checkpoint, trouble.count + 1),
-            None => {
-                let trouble = CheckpointTrouble {
-                    first: checkpoint.clone(),
-                    last: checkpoint,
-                    count: 1,
-                    recovered: None,
-                };
-                self.story.checkpoint_troubles.push(trouble);
-            }
-        }
-    }
-
-    fn savepoint(&mut self, time: Time, path: Option<String>) {
-        for recent in self.recent_milestones(time) {
-            if let MilestoneKind::Savepoint { path: known } = recent
-                && known.is_some() != path.is_some()
-            {
-                *known = known.take().or(path);
-                return;
-            }
-        }
-        self.story.milestones.push(Milestone { time, what: MilestoneKind::Savepoint { path } });
-    }
-
-    fn rescaled(&mut self, time: Time, rescaling: Rescaling) {
-        for recent in self.recent_milestones(time) {
-            if let MilestoneKind::Rescaled(chains) = recent {
-                if !chains.contains(&rescaling) {
-                    chains.push(rescaling);
-                }
-                return;
-            }
-        }
-        self.story.milestones.push(Milestone { time, what: MilestoneKind::Rescaled(vec![rescaling]) });
-    }
-
-    fn recent_milestones(&mut self, now: Time) -> impl Iterator<Item = &mut MilestoneKind> {
-        let newest_first = self.story.milestones.iter_mut().rev();
-        newest_first
-            .take_while(move |it| now <= it.time.plus_millis(SAME_HAPPENING_MILLIS))
-            .map(|it| &mut it.what)
-    }
-
-    fn note_once(&mut self, time: Time, what: MilestoneKind) {
-        let kind = std::mem::discriminant(&what);
-        if !self.story.milestones.iter().any(|known| std::mem::discriminant(&known.what) == kind) {
-            self.story.milestones.push(Milestone { time, what });
-        }
+        let wake =
+            self.open_outage().map(|outage| outage.last_stop..outage.last_stop.plus_millis(ECHO_MILLIS));
+        let follows_a_stop = wake.is_some_and(|wake| wake.contains(&checkpoint.time));
+        self.story.checkpoints.note_failed(checkpoint, follows_a_stop);
     }
 }

@@ -3,11 +3,13 @@
 //! Deploy outcomes, problems, comparisons and the timeline all read it, so they cannot disagree.
 
 mod cards;
+mod checkpoints;
 mod event;
 mod exceptions;
 mod failures;
 mod fold;
 mod gathering;
+mod milestones;
 mod start;
 mod timeline;
 

@@ -98,10 +98,10 @@ impl Story {
 
     fn add_checkpoints(&self, timeline: &mut Timeline) {
         for story in self.jobs.iter().map(|job| &job.story) {
-            timeline.checkpoint_troubles.extend_from_slice(&story.checkpoint_troubles);
+            timeline.checkpoint_troubles.extend_from_slice(&story.checkpoints.troubles);
             timeline
                 .failed_checkpoints
-                .extend(story.failed_checkpoints.iter().rev().take(limits::LISTED_TIMES).cloned());
+                .extend(story.checkpoints.failed.iter().rev().take(limits::LISTED_TIMES).cloned());
         }
         timeline.checkpoint_troubles.sort_by_key(|trouble| Reverse(trouble.first.time));
         timeline.failed_checkpoints.sort_by_key(|checkpoint| Reverse(checkpoint.time));

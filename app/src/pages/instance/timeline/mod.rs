@@ -62,7 +62,7 @@ pub(super) fn timeline(shown: Shown) -> AnyView {
         let timeline = polled.value.read();
         let Timeline { unlisted_restarts: restarts, unlisted_events: events, ref notices, .. } =
             *timeline.as_ref()?;
-        let restarts = (restarts > 0).then(|| t.unlisted_restarts(&t.restarts(restarts)));
+        let restarts = (restarts > 0).then(|| t.unlisted_outages(&t.outages(restarts)));
         let notes = restarts.into_iter().chain((events > 0).then(|| t.unlisted_events(events)));
         let notes = notes.chain(notices.iter().map(|notice| t.notice(notice)));
         Some(notes.map(|note| banner(Tone::Note, "", note)).collect_view())

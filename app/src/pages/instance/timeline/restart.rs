@@ -44,7 +44,7 @@ pub(super) fn card(restart: Restart, shown: Shown) -> AnyView {
     let repeats = (!restart.repeats.is_empty()).then(|| {
         view! {
             <details class="repeats">
-                <summary>{Icon::ChevronRight.view()} {t.repeats(&t.restarts(restart.repeat_count()))}</summary>
+                <summary>{Icon::ChevronRight.view()} {t.repeats(&t.outages(restart.repeat_count()))}</summary>
                 <p>{restart.repeats.iter().copied().map(moment).collect_view()} <span>{earlier}</span></p>
             </details>
         }
