@@ -17,6 +17,7 @@ mod jar;
 mod json;
 mod launch;
 mod layouts;
+mod lifecycle;
 mod oversize;
 mod parser;
 mod pattern;
@@ -28,12 +29,16 @@ mod time;
 mod typeset;
 pub mod wording;
 
+pub use attribution::job_named_in;
 pub use container::{Unwrapper, Wrapper};
 pub use envelope::Envelopes;
 pub use event::{Claim, Event, Origin, Site};
-pub use failure::failure_in;
+pub use failure::{
+    Blame, Signature, failure_in, follows_from_a_stop, has_exception, shortened_trace, signature_of,
+};
 pub use jar::{JAR_LAYOUT, JarRecord};
 pub use launch::LaunchStep;
+pub use lifecycle::{Lifecycle, RUNTIME_LOGGERS, TaskChange, TaskStep, Witness, lost_task_manager};
 pub use parser::{Parser, cut_to};
 pub use secrets::Secrets;
 pub use settings::{Settings, SettingsError};

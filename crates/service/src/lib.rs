@@ -1,6 +1,6 @@
 //! What users can do, as methods on one handle.
 //!
-//! Pages, API routes and commands are thin doors to [`Service`]. Every method takes its [`Caller`]
+//! Pages, API routes and commands all end in [`Service`]. Every method takes its [`Caller`]
 //! and checks that caller's rights. The crate depends on all the others under `crates/`, and knows
 //! neither HTTP nor Leptos.
 
@@ -14,12 +14,14 @@ mod forget;
 mod instances;
 mod kept;
 mod logs;
+mod needed_right;
 mod posts;
 mod problems;
 mod retention;
 mod room;
 mod setup;
 mod sources;
+mod story;
 mod tokens;
 mod trusted_time;
 mod upkeep;
@@ -36,6 +38,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 pub use caller::Caller;
 pub use logs::Tail;
 pub use logvane_ingest::{Form, Numbering, Post};
+pub use needed_right::NeededRight;
 pub use room::max_disk_from;
 pub use vitals::Vitals;
 
@@ -82,7 +85,7 @@ struct Core {
     pulls: Pulls,
     index: IndexCache,
     counts: Kept<String, Tally>,
-    occurrences: Kept<String, problems::Occurrences>,
+    stories: Kept<String, story::Story>,
     health: HealthCache,
     switchboard: Switchboard,
     probe: Mutex<vitals::Probe>,
@@ -113,6 +116,7 @@ impl Service {
         service.follow_switches().await?;
         service.keep_probing().await?;
         service.spawn(service.clone().keep_tidy());
+        service.spawn(service.clone().keep_digested());
         service.spawn(service.clone().keep_bounded(keeper));
         Ok(service)
     }
@@ -139,7 +143,7 @@ impl Service {
             pulls: Pulls::default(),
             index: IndexCache::default(),
             counts: Kept::default(),
-            occurrences: Kept::default(),
+            stories: Kept::default(),
             health: HealthCache::default(),
             switchboard: Switchboard::default(),
             probe: Mutex::default(),

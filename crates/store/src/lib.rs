@@ -18,6 +18,7 @@ mod remove;
 pub mod repair;
 mod sealing;
 mod search;
+mod span;
 mod store;
 mod stretches;
 mod writer;
@@ -26,14 +27,18 @@ pub use arrival::Arrival;
 pub use batch::Batch;
 pub use block::{BlockBuilder, Rows, StreamId};
 pub use catalog::{
-    Bookmark, CarriedLine, CarriedText, Catalog, Directory, Fact, FactKey, FileCheckpoint, FileLabels,
-    Framing, KnownOwner, Link, OpenRecord, Pin, Point, Progress, Source, SourceKind,
+    Bookmark, Boundary, BoundaryKind, CarriedLine, CarriedText, Catalog, Directory, Fact, FactKey,
+    FileCheckpoint, FileLabels, Framing, KnownOwner, Link, OpenRecord, Pin, Point, Progress, Source,
+    SourceKind,
 };
 pub use engine::Engine;
 pub use error::{Result, StoreError};
 pub use flume::{FLUME_SOURCE, FlumeRows};
 pub use intake::{Beginning, Contents, LeftOut};
 pub use merge::MergeRules;
-pub use search::{Cancel, Found, Hit, Matcher, OwnerScope, Search, Tally, Usage, Wordings};
+pub use search::{
+    Cancel, DigestRules, Digested, Events, FailedTask, FailureLine, Found, Hit, Logged, LoggedEvent, Matcher,
+    OwnerScope, Sample, Search, Series, Tally, Thrower, Thrown, Usage, Wave, WaveKey, Wordings,
+};
 pub use store::Store;
 pub use writer::{Destination, Writer};

@@ -1,13 +1,14 @@
 //! The breadcrumb with its instance switcher, the tabs, and the link to Flink.
 
 use leptos::prelude::*;
-use logvane_model::{Instance, Timeline};
+use logvane_model::Instance;
+use logvane_operations as operations;
 
 use super::{Shown, tab};
 use crate::{
     Address, Page,
     address::Key,
-    calls, format,
+    format,
     frame::use_overview,
     navigation::use_navigation,
     poll::poll,
@@ -25,7 +26,7 @@ pub(super) fn head(shown: Shown) -> AnyView {
         navigation.href(Address::from(Page::Pipelines).with(Key::Find, &pipeline().unwrap_or_default()))
     };
     let restarts =
-        Memo::new(move |_| shown.timeline.value.read().as_ref().map_or(0, Timeline::restart_count));
+        Memo::new(move |_| shown.timeline.value.read().as_ref().map_or(0, |timeline| timeline.restart_count));
     let button =
         move || view! { {move || summary(&instance.read(), restarts.get())} {Icon::ChevronDown.view()} };
     view! {
@@ -65,7 +66,8 @@ pub(super) fn summary(instance: &Instance, restarts: usize) -> AnyView {
 
 /// Their restarts are counted only while the menu is open.
 fn siblings(shown: Shown) -> AnyView {
-    let counts = poll(None, RESTARTS_PERIOD_MS, move || shown.id.get_value(), calls::restart_counts).value;
+    let counts =
+        poll(None, RESTARTS_PERIOD_MS, move || shown.id.get_value(), operations::restart_counts).value;
     let item = move |instance: &Instance| {
         let count =
             counts.read().iter().flatten().find(|(id, _)| *id == instance.id).map(|(_, count)| *count);

@@ -4,12 +4,13 @@ mod row;
 
 use leptos::prelude::*;
 use logvane_model::{ProblemFilter, ProblemList};
+use logvane_operations as operations;
 
 use super::way_home;
 use crate::{
     Address, Page,
     address::Key,
-    browser, calls,
+    browser,
     frame::refresh_problem,
     navigation::use_navigation,
     poll::{Polled, poll},
@@ -37,7 +38,7 @@ fn of_pipeline(name: String) -> AnyView {
                 <h1>{t.problems()}</h1>
             </div>
             <p class="lead">{t.pipeline_problems_detail()}</p>
-            {list(poll(None, PERIOD_MS, filter, calls::problems))}
+            {list(poll(None, PERIOD_MS, filter, operations::problems))}
         </div>
     }
     .into_any()
@@ -76,7 +77,9 @@ fn list(polled: Polled<ProblemList>) -> AnyView {
     };
     let notices = move || {
         let list = polled.value.read();
-        list.iter().flat_map(|it| &it.notices).map(|it| banner(Tone::Note, "", t.notice(it))).collect_view()
+        let unlisted = list.iter().filter(|it| it.unlisted > 0).map(|it| t.unlisted_exceptions(it.unlisted));
+        let notes = list.iter().flat_map(|it| &it.notices).map(|it| t.notice(it)).chain(unlisted);
+        notes.map(|note| banner(Tone::Note, "", note)).collect_view()
     };
     let content = move || match is_empty.get() {
         None => polled.error.get().map_or_else(loading, |error| error_state(error, way_home())),

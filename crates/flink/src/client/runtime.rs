@@ -1,15 +1,17 @@
-//! What happens to a job once it is submitted: its failures, its checkpoints and its chains' load.
+//! What happens to a job once it is submitted: its failures and its chains' load.
 
 use std::collections::BTreeMap;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use logvane_model::{ChainHealth, FailedCheckpoint, GoodCheckpoint, JobState, Time};
+use logvane_model::{ChainHealth, JobState, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Client, FlinkError, replies::time};
 
 const REQUESTS_AT_ONCE: usize = 4;
+/// Of the failures that share a restart.
+const OTHER_CAUSES: usize = 8;
 const METRICS: [&str; 4] = [
     "numRecordsInPerSecond",
     "numRecordsOutPerSecond",
@@ -28,13 +30,9 @@ pub struct Incident {
     pub task_manager: Option<String>,
     /// How many other tasks failed with it.
     pub concurrent: u64,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Checkpoints {
-    /// The few that Flink still lists, oldest first.
-    pub completed: Vec<GoodCheckpoint>,
-    pub failed: Vec<FailedCheckpoint>,
+    /// The first few of those failures, one for each cause.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Incident>,
 }
 
 /// An application of Flink 2.x that failed before it had a job.
@@ -65,7 +63,7 @@ struct ExceptionEntry {
     timestamp: i64,
     task_name: Option<String>,
     task_manager_id: Option<String>,
-    concurrent_exceptions: Vec<serde::de::IgnoredAny>,
+    concurrent_exceptions: Vec<ExceptionEntry>,
 }
 
 impl From<ExceptionEntry> for Incident {
@@ -77,12 +75,22 @@ impl From<ExceptionEntry> for Incident {
             let subtask = subtask.split_once('/')?.0.parse::<u32>().ok()?.checked_sub(1)?;
             Some((name.into(), subtask, attempt.parse().ok()?))
         };
+        let concurrent = entry.concurrent_exceptions.len() as u64;
+        let mut others = Vec::<Self>::new();
+        for other in entry.concurrent_exceptions {
+            let is_known = other.stacktrace == entry.stacktrace
+                || others.iter().any(|known| known.trace == other.stacktrace);
+            if !is_known && others.len() < OTHER_CAUSES {
+                others.push(ExceptionEntry { concurrent_exceptions: Vec::new(), ..other }.into());
+            }
+        }
         Self {
             time: Time::from_millis(entry.timestamp),
             trace: entry.stacktrace,
             task: entry.task_name.and_then(task),
             task_manager: entry.task_manager_id,
-            concurrent: entry.concurrent_exceptions.len() as u64,
+            concurrent,
+            others,
         }
     }
 }
@@ -110,29 +118,6 @@ impl Client {
             ended: time(app["end-time"].as_i64()),
         };
         Ok(items(&reply["applications"]).filter(is_wanted).map(application).collect())
-    }
-
-    /// A job without checkpointing has none.
-    pub async fn checkpoints(&self, job: &str) -> Result<Checkpoints, FlinkError> {
-        let reply = self.get_if_there(&["jobs", job, "checkpoints"]).await?;
-        let listed =
-            items(&reply["history"]).chain([&reply["latest"]["completed"], &reply["latest"]["failed"]]);
-        let by_id: BTreeMap<_, _> = listed.filter_map(|entry| Some((entry["id"].as_u64()?, entry))).collect();
-        let mut checkpoints = Checkpoints::default();
-        for (id, entry) in by_id {
-            if let Some(time) = time(entry["failure_timestamp"].as_i64()) {
-                checkpoints.failed.push(FailedCheckpoint {
-                    id,
-                    time,
-                    reason: text(&entry["failure_message"]),
-                });
-            } else if entry["status"] == "COMPLETED" {
-                checkpoints.completed.extend(
-                    time(entry["latest_ack_timestamp"].as_i64()).map(|time| GoodCheckpoint { id, time }),
-                );
-            }
-        }
-        Ok(checkpoints)
     }
 
     /// When the last of these vertices' subtasks began to run in its latest attempt, if all did.
@@ -207,15 +192,15 @@ impl Client {
             .collect())
     }
 
-    async fn get_if_there(&self, path: &[&str]) -> Result<Value, FlinkError> {
+    pub(super) async fn get_if_there(&self, path: &[&str]) -> Result<Value, FlinkError> {
         self.get(path).await.or_else(|error| if error.is_not_found() { Ok(Value::Null) } else { Err(error) })
     }
 }
 
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
+pub(super) fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
-fn text(value: &Value) -> String {
+pub(super) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().into()
 }

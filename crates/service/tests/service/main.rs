@@ -9,7 +9,11 @@ mod following;
 mod instances;
 mod logs;
 mod problems;
+mod redeploys;
+mod setups;
+mod stories;
 mod viewing;
+mod watching;
 
 use std::{io::Write, sync::Arc, time::Duration};
 
@@ -46,12 +50,16 @@ impl Setup {
     }
 
     fn import(&self, lines: &[String]) {
+        self.import_as("tm", lines);
+    }
+
+    fn import_as(&self, process: &str, lines: &[String]) {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(lines.concat().as_bytes()).unwrap();
         let log = LogFile {
             file,
-            name: "tm.log".into(),
-            process: "tm".into(),
+            name: format!("{process}.log"),
+            process: process.into(),
             kind: SourceKind::File,
             zone: Some("UTC".into()),
         };

@@ -1,7 +1,9 @@
 //! Small facts beside the blocks: one row for each, written blindly and never read to be changed.
 
+mod boundaries;
 mod directory;
 mod files;
+mod first_times;
 mod notes;
 mod process_day;
 mod sources;
@@ -14,9 +16,11 @@ use std::sync::{
 use logvane_parse::{Secrets, secrets::mask_json};
 use serde::{Serialize, de::DeserializeOwned};
 
+pub use boundaries::{Boundary, BoundaryKind};
 pub(crate) use directory::{DayOwner, Detail, OwnerDetail, ProcessOwner};
 pub use directory::{Directory, KnownOwner, Link};
 pub use files::{Bookmark, CarriedLine, CarriedText, FileCheckpoint, FileLabels, Framing, OpenRecord, Point};
+pub(crate) use first_times::FirstTimes;
 pub(crate) use notes::Notes;
 pub(crate) use process_day::ProcessDay;
 pub use sources::{Pin, Progress, Source, SourceKind};
@@ -97,6 +101,12 @@ impl Catalog {
     pub fn list<F: Fact>(&self, group: &FactKey) -> Result<Vec<F>> {
         let entries = self.engine.scan(Space::Catalog, prefix_range(&group.bytes::<F>()))?;
         entries.iter().map(|(_, value)| self.decode(value)).collect()
+    }
+
+    /// The facts of a kind from a key on.
+    pub(crate) fn list_from<F: Fact>(&self, first: &FactKey) -> Result<Vec<F>> {
+        let keys = first.bytes::<F>()..prefix_range(&FactKey::ALL.bytes::<F>()).end;
+        self.engine.scan(Space::Catalog, keys)?.iter().map(|(_, value)| self.decode(value)).collect()
     }
 
     /// Removes for good the facts of a group that `doomed` picks, and returns them.

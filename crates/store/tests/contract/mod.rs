@@ -1,6 +1,7 @@
 //! What a store must do on every engine.
 
 pub mod cases;
+pub mod digests;
 mod faults;
 pub mod fixtures;
 pub mod frozen;
@@ -8,6 +9,7 @@ pub mod model;
 pub mod reading;
 pub mod repeats;
 pub mod search;
+pub mod spans;
 pub mod templates;
 pub mod upkeep;
 
@@ -29,6 +31,9 @@ macro_rules! contract_tests {
             cases::forgetting_a_source_leaves_the_others,
             cases::a_batch_survives_the_wire_or_is_refused,
             cases::a_later_format_is_refused,
+            digests::answers_from_digests_equal_a_plain_scans,
+            digests::a_digested_past_is_answered_without_its_blocks,
+            digests::a_digest_keeps_no_text_of_what_is_forgotten,
             frozen::rows_of_format_1_read_whole,
             model::lists_counts_and_pages_equal_the_model,
             reading::a_newest_page_lists_little_of_a_long_history,
@@ -41,6 +46,8 @@ macro_rules! contract_tests {
             repeats::a_line_by_two_routes_is_read_as_often_as_either_has_it,
             repeats::a_file_that_was_pulled_before_there_were_marks_gets_them,
             search::search_gives_what_a_naive_scan_gives,
+            spans::a_scope_with_a_span_has_just_its_records_and_places,
+            spans::forgetting_a_span_leaves_the_rest_of_its_blocks,
             templates::the_skip_never_hides_a_match,
             upkeep::processes_and_sources_leave_with_their_last_day,
             upkeep::a_process_stays_while_a_day_of_version_0_1_may_hold_it,

@@ -9,28 +9,29 @@ use std::{
 use anyhow::Result;
 use indicatif::HumanCount;
 use logvane_model::{FileOutcome, Owner, SourceId, Time};
+use logvane_operations as operations;
 use logvane_parse::Secrets;
 use logvane_store::{Batch, Contents, Destination, FileCheckpoint, LeftOut};
 
 use crate::{
     cli::StoreOrServer,
+    client::Client,
     commands::words::{counted, local_time, printable},
-    door::Door,
 };
 
 const LISTED_INSTANCES: usize = 10;
 
 /// Notes what passes through it on the way to the store.
 pub struct Summary {
-    door: Door,
+    client: Client,
     secrets: Secrets,
-    seen: Mutex<Seen>,
+    imported: Mutex<Imported>,
     outcomes: Vec<FileOutcome>,
     pub failed: u64,
 }
 
 #[derive(Clone, Default)]
-struct Seen {
+struct Imported {
     /// Of runs, jobs and execution graphs.
     ids: BTreeSet<String>,
     times: Option<(Time, Time)>,
@@ -38,8 +39,8 @@ struct Seen {
 }
 
 impl Summary {
-    pub fn new(door: Door, secrets: Secrets) -> Self {
-        Self { door, secrets, seen: Mutex::default(), outcomes: Vec::new(), failed: 0 }
+    pub fn new(client: Client, secrets: Secrets) -> Self {
+        Self { client, secrets, imported: Mutex::default(), outcomes: Vec::new(), failed: 0 }
     }
 
     pub fn add(&mut self, outcome: FileOutcome) {
@@ -58,28 +59,28 @@ impl Summary {
         if self.failed > 0 {
             detail("Failed", format!("{} could not be read", counted(self.failed, "file")));
         }
-        let seen = self.seen.lock().map(|seen| seen.clone()).unwrap_or_default();
-        if seen.repeated > 0 {
+        let imported = self.imported.lock().map(|imported| imported.clone()).unwrap_or_default();
+        if imported.repeated > 0 {
             detail(
                 "Repeated",
-                format!("{} had come from the process itself", counted(seen.repeated, "record")),
+                format!("{} had come from the process itself", counted(imported.repeated, "record")),
             );
         }
-        if let Some((first, last)) = seen.times.filter(|_| records > 0) {
+        if let Some((first, last)) = imported.times.filter(|_| records > 0) {
             let layouts = self.layouts();
             if !layouts.is_empty() {
                 detail("Layouts", layouts);
             }
             detail("Times", format!("{} to {}", local_time(first), local_time(last)));
         }
-        for (index, instance) in self.instances(&seen.ids).await.into_iter().enumerate() {
+        for (index, instance) in self.instances(&imported.ids).await.into_iter().enumerate() {
             detail(if index == 0 { "Instances" } else { "" }, instance);
         }
         if files > 0 {
             let store =
                 target.server.as_ref().map_or(target.store.as_flag(), |url| format!(" --server {url}"));
             lines.push(format!("Search:    logvane logs 'level:>=warn'{store}"));
-            lines.push(match self.door.url() {
+            lines.push(match self.client.url() {
                 Some(url) => format!("Dashboard: {url}/"),
                 None => format!("Dashboard: logvane serve{store}"),
             });
@@ -90,23 +91,25 @@ impl Summary {
     fn layouts(&self) -> String {
         let mut counts: BTreeMap<&str, u64> = BTreeMap::new();
         for outcome in &self.outcomes {
-            let named = outcome.layouts.iter().map(|(name, count)| (name.as_str(), *count));
-            for (name, count) in named.chain([("plain", outcome.unparsed)]).filter(|(_, count)| *count > 0) {
+            for (name, count) in &outcome.layouts {
                 *counts.entry(name).or_default() += count;
             }
+            *counts.entry("plain").or_default() += outcome.unparsed;
         }
-        counts
-            .iter()
-            .map(|(name, count)| format!("{name} {}", HumanCount(*count)))
-            .collect::<Vec<_>>()
-            .join(", ")
+        let mut parts = Vec::new();
+        for (name, count) in counts {
+            if count > 0 {
+                parts.push(format!("{name} {}", HumanCount(count)));
+            }
+        }
+        parts.join(", ")
     }
 
     /// Several of the ids can be one instance's.
     async fn instances(&self, ids: &BTreeSet<String>) -> Vec<String> {
         let mut instances = BTreeSet::new();
         for id in ids {
-            if let Ok(view) = self.door.instance(id).await {
+            if let Ok(view) = self.client.call(operations::instance(id.clone())).await {
                 instances.insert((view.instance.pipeline.unwrap_or_default(), view.instance.id));
             }
             if instances.len() > LISTED_INSTANCES {
@@ -122,32 +125,32 @@ impl Summary {
 
 impl Destination for Summary {
     fn store(&self, batch: Batch) -> logvane_store::Result<LeftOut> {
-        if let Ok(mut seen) = self.seen.lock() {
+        if let Ok(mut imported) = self.imported.lock() {
             for (owner, times) in batch.contents() {
                 if let Owner::Run(id) | Owner::Job { id, .. } | Owner::Graph(id) = owner {
-                    seen.ids.insert(id.clone());
+                    imported.ids.insert(id.clone());
                 }
-                let (first, last) = seen.times.unwrap_or((*times.start(), *times.end()));
-                seen.times = Some((first.min(*times.start()), last.max(*times.end())));
+                let (first, last) = imported.times.unwrap_or((*times.start(), *times.end()));
+                imported.times = Some((first.min(*times.start()), last.max(*times.end())));
             }
         }
-        let left_out = self.door.store(batch)?;
-        if let Ok(mut seen) = self.seen.lock() {
-            seen.repeated += left_out.repeated;
+        let left_out = self.client.store(batch)?;
+        if let Ok(mut imported) = self.imported.lock() {
+            imported.repeated += left_out.repeated;
         }
         Ok(left_out)
     }
 
     fn checkpoints(&self, fingerprint: u64) -> logvane_store::Result<Vec<FileCheckpoint>> {
-        self.door.checkpoints(fingerprint)
+        self.client.checkpoints(fingerprint)
     }
 
     fn forget(&self, source: SourceId) -> logvane_store::Result<()> {
-        self.door.forget(source)
+        self.client.forget(source)
     }
 
     fn holds(&self, contents: &Contents) -> logvane_store::Result<bool> {
-        self.door.holds(contents)
+        self.client.holds(contents)
     }
 
     fn secrets(&self) -> Secrets {
