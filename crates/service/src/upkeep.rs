@@ -12,9 +12,6 @@ use parking_lot::Mutex;
 use crate::{Core, Service, retention::Keeper};
 
 const MERGE_EVERY: Duration = Duration::from_secs(10);
-/// A round lists every small block, so after a long one it rests this many times as long, and does more at once.
-const MERGE_REST_TIMES: u32 = 100;
-const LONGEST_MERGE_REST: Duration = Duration::from_secs(40);
 const DIGEST_EVERY: Duration = Duration::from_secs(30);
 const PRUNE_EVERY: Duration = Duration::from_secs(600);
 /// The store can outgrow `--max-disk` by what arrives in this time.
@@ -38,13 +35,11 @@ impl Service {
                 }
                 Ok(())
             };
-            let began = Instant::now();
             match self.blocking(round).await {
                 Ok(()) => (reviewed, pruned) = (true, prunes.then(Instant::now).or(pruned)),
                 Err(error) => tracing::warn!("merging waits for the store: {error}"),
             }
-            tokio::time::sleep((began.elapsed() * MERGE_REST_TIMES).clamp(MERGE_EVERY, LONGEST_MERGE_REST))
-                .await;
+            tokio::time::sleep(MERGE_EVERY).await;
         }
     }
 

@@ -14,7 +14,7 @@ use crate::Service;
 
 /// While several senders are at work, a commit waits for as long as posts keep coming this closely.
 const GAP: Duration = Duration::from_millis(10);
-const LONGEST_WAIT: Duration = Duration::from_millis(100);
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
 /// Several are taken to be at work for this long after two posts met. A lone sender never waits.
 const COMPANY_LASTS: Duration = Duration::from_secs(1);
 
