@@ -15,7 +15,7 @@ use logvane_store::Search;
 
 use crate::{
     Caller, Core, Right, Service,
-    instances::{Entry, Placement, Target},
+    instances::{Entry, Placement, Target, is_running},
     logs::may_have_outliers,
     story::{Counted, LinesIn, Story},
 };
@@ -78,14 +78,11 @@ impl Core {
         let Some(times) = times.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else {
             return Ok(list);
         };
-        let is_running = shown.iter().any(|entry| {
-            let instance = self.describe(entry);
-            !instance.stale && instance.state.is_some_and(|state| !state.is_final())
-        });
+        let any_runs = shown.iter().any(|entry| is_running(&self.describe(entry)));
         let from = shown.iter().filter_map(|entry| entry.started).fold(times.start, Time::min);
         let placements = all.iter().map(|(_, placement)| placement);
         let (Range { start, end }, outliers) = self.without_outliers(placements, from..times.end)?;
-        (list.from, list.to) = (start, if is_running { Time::now().max(end) } else { end });
+        (list.from, list.to) = (start, if any_runs { Time::now().max(end) } else { end });
         list.notices.extend(outliers);
 
         let before = load(earlier)?;

@@ -29,6 +29,7 @@ pub(crate) use cache::IndexCache;
 pub(crate) use deployed::{Deployed, WatchedJob};
 pub(crate) use index::{Entry, Index};
 pub(crate) use launches::Launch;
+pub(crate) use pipelines::is_running;
 pub(crate) use placement::{Placement, Spot, Target};
 
 use crate::{Caller, Core, Right, Service, clusters::Standing};

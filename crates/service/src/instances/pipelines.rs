@@ -67,6 +67,6 @@ pub(super) fn listing_order(instance: &Instance) -> (bool, Option<String>, Rever
     (!running, instance.cluster.clone().filter(|_| running), Reverse(instance.started))
 }
 
-fn is_running(instance: &Instance) -> bool {
+pub(crate) fn is_running(instance: &Instance) -> bool {
     !instance.stale && instance.state.is_some_and(|state| !state.is_final())
 }

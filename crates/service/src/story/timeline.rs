@@ -8,7 +8,10 @@ use super::{
     Story,
     cards::{Cause, Excerpts},
 };
-use crate::{Caller, Core, Right, Service, instances::Placement};
+use crate::{
+    Caller, Core, Right, Service,
+    instances::{Entry, Placement, is_running},
+};
 
 /// Cards whose lines are looked up.
 const DETAILED: usize = 10;
@@ -81,10 +84,9 @@ impl Service {
 
 impl Core {
     /// Whether an older instance still ran when a newer one started.
-    fn ran_beside(&self, older: &crate::instances::Entry, newer: &crate::instances::Entry) -> bool {
+    fn ran_beside(&self, older: &Entry, newer: &Entry) -> bool {
         let older = self.describe(older);
-        let still_runs = !older.stale && older.state.is_some_and(|state| !state.is_final());
-        still_runs || older.ended > newer.started
+        is_running(&older) || older.ended > newer.started
     }
 }
 

@@ -68,7 +68,7 @@ impl Store {
             };
             counted.push((StreamId { owner: scope.owner, place }, steps));
         }
-        scope.days.retain(|day| days.binary_search(day).is_err());
+        scope.leave_out(&days);
         Ok(counted)
     }
 }

@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-const HOUR_MILLIS: i64 = 3_600_000;
+pub(super) const HOUR_MILLIS: i64 = 3_600_000;
 
 /// Why a day is read.
 #[derive(Clone, Copy)]

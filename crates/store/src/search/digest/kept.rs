@@ -91,9 +91,13 @@ impl DigestCache {
 }
 
 impl Store {
+    /// The edition of the rules that mask what a digest quotes, or 0.
+    pub(super) fn masking_rules(&self) -> u8 {
+        if self.secrets() == Secrets::Mask { secrets::RULES } else { 0 }
+    }
+
     pub(super) fn stamp<D: Digest>(&self, covered: &impl Serialize) -> Stamp {
-        let masked_by = if self.secrets() == Secrets::Mask { secrets::RULES } else { 0 };
-        let mut bytes = vec![D::KIND, D::RULES, masked_by];
+        let mut bytes = vec![D::KIND, D::RULES, self.masking_rules()];
         append_to(&mut bytes, covered);
         xxh3_128(&bytes)
     }

@@ -3,21 +3,17 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use logvane_model::{Owner, Time};
-use logvane_parse::{Secrets, secrets};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Counts, Digest, Events, LateWrite, WordingCounts,
-    day::{DayBlocks, Purpose},
+    day::{DayBlocks, HOUR_MILLIS, Purpose},
     kept::{Period, Slot},
     past::FEWEST_DAYS,
 };
 use crate::{
-    Cancel, Destination, Fact, FactKey, KnownOwner, OwnerScope, Result, Search, Store, catalog::DayOwner,
-    remove::Removal,
+    Cancel, Fact, FactKey, KnownOwner, OwnerScope, Result, Search, Store, catalog::DayOwner, remove::Removal,
 };
-
-const HOUR_MILLIS: i64 = 3_600_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct DigestRules {
@@ -57,10 +53,9 @@ impl Store {
         rules: &DigestRules,
         mut make: impl FnMut(&Owner) -> Result<(), E>,
     ) -> Result<(), E> {
-        let masked_by = if self.secrets() == Secrets::Mask { secrets::RULES } else { 0 };
         let now = DigestedUntil {
             time: Time::now(),
-            rules: [Counts::RULES, WordingCounts::RULES, Events::RULES, masked_by],
+            rules: [Counts::RULES, WordingCounts::RULES, Events::RULES, self.masking_rules()],
         };
         let before =
             self.catalog.get::<DigestedUntil>(&FactKey::ALL)?.filter(|before| before.rules == now.rules);

@@ -62,6 +62,11 @@ impl OwnerScope {
         Self { places: None, ..self.clone() }
     }
 
+    /// `days` are in order.
+    fn leave_out(&mut self, days: &[u32]) {
+        self.days.retain(|day| days.binary_search(day).is_err());
+    }
+
     fn has_place(&self, place: u64) -> bool {
         self.places.as_ref().is_none_or(|places| places.contains(&place))
     }

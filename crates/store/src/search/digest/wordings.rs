@@ -87,7 +87,7 @@ impl Store {
             }
             all.ungrouped += said.ungrouped.total();
         }
-        scope.days.retain(|day| days.binary_search(day).is_err());
+        scope.leave_out(&days);
         Ok(())
     }
 }

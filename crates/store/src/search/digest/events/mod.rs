@@ -213,7 +213,7 @@ impl Store {
     pub fn events(&self, scope: &OwnerScope, flume_rows: usize) -> Result<Digested<Vec<Arc<Events>>>> {
         let (mut all, mut rest) = (Digested::<Vec<_>>::default(), scope.with_all_places());
         if let Some((past, days)) = self.past::<Events>(scope)? {
-            rest.days.retain(|day| days.binary_search(day).is_err());
+            rest.leave_out(&days);
             all.digest.push(past);
         }
         let search = Search::of(vec![rest]);
